@@ -1,0 +1,65 @@
+import * as fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { errorCode } from "./errors.ts";
+
+const utf8 = new TextDecoder();
+
+/** A UTF-8 file's text, without its byte-order mark. */
+export function readText(path: string): string {
+  return utf8.decode(fs.readFileSync(path));
+}
+
+export function readTextIfPresent(path: string): string | undefined {
+  return fs.existsSync(path) ? readText(path) : undefined;
+}
+
+/** Follows links. Undefined when nothing is there, or when a link loops or leads nowhere. */
+export function statIfPresent(path: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR" || errorCode(error) === "ELOOP") return undefined;
+    throw error;
+  }
+}
+
+/** Where `path` really is, or would be created: links are followed even when their target does not exist yet. */
+export function realPath(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT" || dirname(path) === path) throw error;
+    const parent = realPath(dirname(path));
+    const inParent = join(parent, basename(path));
+    const isLink = fs.lstatSync(inParent, { throwIfNoEntry: false })?.isSymbolicLink();
+    return isLink ? realPath(resolve(parent, fs.readlinkSync(inParent))) : inParent;
+  }
+}
+
+/** A file-name part that no other live process produces. */
+export function uniqueSuffix(): string {
+  return `${process.pid}-${Math.random().toString(36).slice(2)}`;
+}
+
+export interface WriteOptions {
+  /** Defaults to the mode of the file being replaced. */
+  mode?: number;
+  /** Pass false for a cache, which need not survive a power cut. */
+  durable?: boolean;
+}
+
+/** Replaces a file in one step, creating its folder. A symlink stays, and its target is replaced. */
+export function writeFileAtomic(path: string, data: string | Uint8Array, options: WriteOptions = {}): void {
+  const target = realPath(path);
+  const mode = options.mode ?? statIfPresent(target)?.mode;
+  const staged = `${target}.${uniqueSuffix()}.tmp`;
+  fs.mkdirSync(dirname(target), { recursive: true });
+  try {
+    fs.writeFileSync(staged, data, { mode, flush: options.durable ?? true });
+    if (mode !== undefined) fs.chmodSync(staged, mode);
+    fs.renameSync(staged, target);
+  } catch (error) {
+    fs.rmSync(staged, { force: true });
+    throw error;
+  }
+}
