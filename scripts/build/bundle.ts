@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { build, type InputOptions, type RolldownOutput, type RolldownPluginOption } from "rolldown";
+import manifest from "../../package.json" with { type: "json" };
+import { distDir, rootDir, sourceDir } from "./places.ts";
+
+const common: InputOptions = {
+  cwd: rootDir,
+  platform: "node",
+  transform: { target: "node20.19" },
+  // Several libraries point `main` at a UMD file whose `require` calls cannot be followed.
+  resolve: { mainFields: ["module", "main"] },
+  external: Object.keys(manifest.dependencies).filter((name) => name !== "yaml"),
+  checks: { pluginTimings: false },
+  onLog(level, log, report) {
+    report(log.code === "UNRESOLVED_IMPORT" && !log.id?.includes("node_modules") ? "error" : level, log);
+  },
+};
+
+/** CommonJS, because only a classic script can be restored from V8's code cache and loaded synchronously. */
+export function bundleChunks(input: Record<string, string>, plugins: RolldownPluginOption): Promise<RolldownOutput> {
+  return build({
+    ...common,
+    input,
+    plugins,
+    output: {
+      dir: join(distDir, "chunks"),
+      format: "cjs",
+      exports: "named",
+      strict: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      dynamicImportInCjs: false,
+      comments: false,
+    },
+  });
+}
+
+export function bundleRuntime(): Promise<RolldownOutput> {
+  return build({
+    ...common,
+    input: join(sourceDir, "base", "chunk-runtime.ts"),
+    output: { file: join(distDir, "runtime.cjs"), format: "cjs", strict: true, comments: false },
+  });
+}

@@ -1,0 +1,5 @@
+import { join } from "node:path";
+
+export const rootDir = join(import.meta.dirname, "..", "..");
+export const sourceDir = join(rootDir, "src");
+export const distDir = join(rootDir, "dist");

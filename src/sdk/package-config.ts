@@ -1,0 +1,119 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Static, TSchema } from "typebox";
+import { Errors } from "typebox/value";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { formatLocation } from "../base/diagnostics.ts";
+import { errorMessage, PierError } from "../base/errors.ts";
+import { readText, statIfPresent } from "../base/files.ts";
+import { CONFIG_DIR_NAME, findProjectRoot, getAgentDir } from "../base/paths.ts";
+
+export type KeyPath = readonly (string | number)[];
+
+export interface ConfigFile<Value> {
+  path: string;
+  value: Value;
+  /** The error to throw for a rule that a schema cannot state. It names the line of the value at `keys`. */
+  errorAt(keys: KeyPath, message: string, hint?: string): PierError;
+}
+
+export interface ScopedConfigFile<Value> extends ConfigFile<Value> {
+  scope: "user" | "project";
+}
+
+/** What an extension's `ctx` already provides. */
+export interface ConfigContext {
+  cwd: string;
+  agentDir?: string;
+  isProjectTrusted(): boolean;
+}
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+const YAML_NAME = /^[^.].*\.ya?ml$/;
+
+/** Where the key of the value at `keys` stands, or failing that, the nearest value around it. */
+function offsetOf(document: Document, keys: KeyPath): number {
+  if (keys.length === 0) return 0;
+  const parent = document.getIn(keys.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === String(keys.at(-1)))?.key
+    : document.getIn(keys, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, keys.slice(0, -1));
+}
+
+function firstViolation(schema: TSchema, value: unknown): { keys: KeyPath; message: string } | undefined {
+  // A key that `additionalProperties: false` rejects is reported twice, and "boolean" is the report that says less.
+  const errors = Errors(schema, value).filter(({ keyword }) => keyword !== "boolean");
+  const [error] = errors;
+  if (!error) return undefined;
+  const keys = error.instancePath.split("/").slice(1);
+  if (error.keyword === "additionalProperties") {
+    return { keys: [...keys, ...error.params.additionalProperties.slice(0, 1)], message: "is not a known key" };
+  }
+  const choices = errors.flatMap((other) => {
+    if (other.instancePath !== error.instancePath) return [];
+    if (other.keyword === "const") return [other.params.allowedValue];
+    return other.keyword === "enum" ? other.params.allowedValues : [];
+  });
+  return { keys, message: choices.length > 0 ? `must be one of: ${choices.join(", ")}` : error.message };
+}
+
+/** Reads one YAML file and checks it against a JSON Schema. A file with nothing in it is an empty map. */
+export function readConfigFile<Schema extends TSchema>(path: string, schema: Schema): ConfigFile<Static<Schema>> {
+  const lineCounter = new LineCounter();
+  const fault = (offset: number, message: string, hint = "correct the file and try again"): PierError => {
+    const { line, col } = lineCounter.linePos(offset);
+    return new PierError("INVALID_CONFIG", `${formatLocation({ path, line, column: col })}: ${message}`, { hint });
+  };
+  if ((statIfPresent(path)?.size ?? 0) > MAX_CONFIG_BYTES) throw fault(0, "is larger than the limit of 1 MB");
+  const text = readText(path);
+  if (text.includes("\0")) throw fault(0, "is not UTF-8 text", "save the file as UTF-8");
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw fault(syntaxError.pos[0], syntaxError.message);
+
+  const errorAt = (keys: KeyPath, message: string, hint?: string): PierError =>
+    fault(offsetOf(document, keys), keys.length > 0 ? `${keys.join(".")} ${message}` : message, hint);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    throw fault(0, errorMessage(error), "quote a value that begins with *");
+  }
+  const violation = firstViolation(schema, value);
+  if (violation) throw errorAt(violation.keys, violation.message);
+  return { path, value: value as Static<Schema>, errorAt };
+}
+
+/** The folders that hold packages' configuration: the user's, then the project's if it is trusted. */
+export function packageConfigDirs(ctx: ConfigContext): { scope: "user" | "project"; dir: string }[] {
+  const agentDir = ctx.agentDir ?? getAgentDir();
+  const user = { scope: "user", dir: join(agentDir, "config") } as const;
+  if (!ctx.isProjectTrusted()) return [user];
+  return [user, { scope: "project", dir: join(findProjectRoot(ctx.cwd, agentDir), CONFIG_DIR_NAME, "config") }];
+}
+
+function yamlFilesIn(dir: string): string[] {
+  if (!statIfPresent(dir)?.isDirectory()) return [];
+  return readdirSync(dir)
+    .filter((file) => YAML_NAME.test(file))
+    .sort()
+    .map((file) => join(dir, file));
+}
+
+/** The files `config/<name>.yaml` and `config/<name>/*.yaml`, the user's before the project's. */
+export function findPackageConfig(name: string, ctx: ConfigContext): { scope: "user" | "project"; path: string }[] {
+  return packageConfigDirs(ctx).flatMap(({ scope, dir }) => {
+    const single = [`${name}.yaml`, `${name}.yml`].map((file) => join(dir, file)).filter((path) => statIfPresent(path));
+    return [...single, ...yamlFilesIn(join(dir, name))].map((path) => ({ scope, path }));
+  });
+}
+
+/** Reads what `findPackageConfig` finds. The first fault is thrown, with its file and line. */
+export function readPackageConfig<Schema extends TSchema>(
+  name: string,
+  schema: Schema,
+  ctx: ConfigContext,
+): ScopedConfigFile<Static<Schema>>[] {
+  return findPackageConfig(name, ctx).map(({ scope, path }) => ({ scope, ...readConfigFile(path, schema) }));
+}
