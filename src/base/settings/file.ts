@@ -1,0 +1,61 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Diagnostic } from "../diagnostics.ts";
+import { PierError } from "../errors.ts";
+import { withFileLockSync } from "../file-lock.ts";
+import { readTextIfPresent, statIfPresent, writeFileAtomic } from "../files.ts";
+import { locateJson, parseJsoncObject } from "../jsonc.ts";
+import { updateJsonc } from "../jsonc-edit.ts";
+import { CONFIG_DIR_NAME } from "../paths.ts";
+import { RESOURCE_KINDS, type Settings } from "./types.ts";
+import { validateSettings } from "./validate.ts";
+
+const BYTE_ORDER_MARK = "\ufeff";
+/** Going on without one of these could drop a permission gate, so a fault in it is an error and not a warning. */
+const ESSENTIAL_KEYS: unknown[] = ["packages", ...RESOURCE_KINDS];
+
+export function userSettingsPath(agentDir: string): string {
+  return join(agentDir, "settings.json");
+}
+
+export function projectSettingsPath(projectRoot: string): string {
+  return join(projectRoot, CONFIG_DIR_NAME, "settings.json");
+}
+
+/** Throws, with line and column, if the text does not parse or a list of packages or resources is malformed. */
+export function parseSettings(text: string, path: string): { settings: Settings; warnings: Diagnostic[] } {
+  const { settings, invalid } = validateSettings(parseJsoncObject(text, path));
+  const warnings = invalid.map(({ keys, message }): Diagnostic => {
+    const { line, column } = locateJson(text, keys);
+    if (!ESSENTIAL_KEYS.includes(keys[0]))
+      return { type: "warning", message: `${message}, so it is ignored`, path, line };
+    throw new PierError("INVALID_SETTINGS", `${path}:${line}:${column}: ${message}`, {
+      detail: "The file was left as it is.",
+      hint: "fix that line and try again",
+    });
+  });
+  return { settings, warnings };
+}
+
+/** A missing file is empty. A broken one throws, as in `parseSettings`. */
+export function readSettingsFile(path: string): Settings {
+  return parseSettings(readTextIfPresent(path) ?? "", path).settings;
+}
+
+/**
+ * Reads the file afresh under its lock, lets `edit` change the settings in place, and writes only what changed.
+ * A file that does not parse throws before `edit` runs.
+ */
+export function editSettingsFile(path: string, edit: (settings: Settings) => void): void {
+  withFileLockSync(path, () => {
+    // Not readText, because the byte-order mark has to be written back.
+    const saved = statIfPresent(path) ? readFileSync(path, "utf8") : "";
+    const mark = saved.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+    const text = saved.slice(mark.length);
+    parseSettings(text, path);
+    const settings = parseJsoncObject(text, path);
+    edit(settings);
+    const edited = updateJsonc(text, settings, path);
+    if (edited !== text) writeFileAtomic(path, mark + edited);
+  });
+}
