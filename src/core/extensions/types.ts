@@ -1,0 +1,11 @@
+export type * from "../agent/types.ts";
+export type * from "../prompts/types.ts";
+export type * from "./types/api.ts";
+export type * from "./types/context.ts";
+export type * from "./types/event-names.ts";
+export type * from "./types/events.ts";
+export type * from "./types/extension.ts";
+export type * from "./types/rendering.ts";
+export type * from "./types/tool-events.ts";
+export type * from "./types/tools.ts";
+export type * from "./types/ui.ts";
