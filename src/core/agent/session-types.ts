@@ -2,6 +2,7 @@ import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
 import type { SettingsManager } from "../../base/settings/manager.ts";
 import type { CompactionReason, CompactionResult } from "../compaction/types.ts";
 import type {
+  Appearance,
   ContextUsage,
   ExtensionCommandContextActions,
   ExtensionError,
@@ -75,6 +76,8 @@ export interface AgentSessionConfig extends ToolSelection {
   thinkingLevel?: ThinkingLevel;
   scopedModels?: ScopedModel[];
   customTools?: ToolDefinition[];
+  /** The theme side of `ctx.ui` while no front end supplies one. */
+  appearance: Pick<Appearance, "theme" | "getAllThemes" | "getTheme">;
   sessionStartEvent?: SessionStartEvent;
 }
 

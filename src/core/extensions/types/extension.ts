@@ -63,6 +63,7 @@ export interface Extension {
   resolvedPath: string;
   sourceInfo: SourceInfo;
   hidden?: boolean;
+  loadMs?: number;
   handlers: Map<string, AnyHandler[]>;
   tools: Map<string, RegisteredTool>;
   commands: Map<string, RegisteredCommand>;
