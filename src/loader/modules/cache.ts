@@ -1,0 +1,58 @@
+import { readFileSync, statSync } from "node:fs";
+import { Module } from "node:module";
+import { Script } from "node:vm";
+import { loadEntry } from "../../base/bundle.ts";
+import type * as Compiler from "./compiler.entry.ts";
+import { type CachedFile, markChanged, type Pack } from "./pack.ts";
+
+/** The coarsest clock of a common file system. A file changed more recently could change again and keep its times. */
+const SETTLE_MS = 2000;
+
+export function compiler(): typeof Compiler {
+  return loadEntry("compiler");
+}
+
+export function hashSource(source: Buffer): string {
+  return process.getBuiltinModule("crypto").hash("sha256", source, "base64");
+}
+
+function stampOf(path: string): string | undefined {
+  const { size, ino, mtimeMs, ctimeMs } = statSync(path);
+  return Date.now() - ctimeMs > SETTLE_MS ? `${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined;
+}
+
+/** The compiled form of what the file holds now. Throws a `SourceFault` if it does not compile. */
+export function compiledFile(pack: Pack, path: string): CachedFile {
+  const cached = pack.files.get(path);
+  const stamp = stampOf(path);
+  if (stamp && cached?.stamp === stamp) return cached;
+  const source = readFileSync(path);
+  const hash = hashSource(source);
+  if (cached?.hash === hash) {
+    if (stamp) markChanged(pack);
+    return Object.assign(cached, { stamp });
+  }
+  const file = { ...compiler().compile(path, new TextDecoder().decode(source)), path, hash, stamp, resolved: {} };
+  pack.files.set(path, file);
+  markChanged(pack);
+  return file;
+}
+
+type Wrapper = (...variables: unknown[]) => unknown;
+
+function compileWithNode({ path, code }: CachedFile): Wrapper {
+  const module = new Module(path) as Module & { _compile(code: string, filename: string): Wrapper };
+  return module._compile(`return ${code}`, path);
+}
+
+/** The function that runs a file. Calling it again runs the file afresh. */
+export function wrapperOf(pack: Pack, file: CachedFile): Wrapper {
+  file.code = file.code.toString();
+  if (file.evalsImport) return compileWithNode(file);
+  if (!file.script) {
+    file.script = new Script(file.code, { filename: file.path, cachedData: file.bytecode });
+    if (!file.bytecode || file.script.cachedDataRejected) markChanged(pack);
+    file.bytecode = undefined;
+  }
+  return file.script.runInThisContext();
+}

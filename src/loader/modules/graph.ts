@@ -1,0 +1,90 @@
+/* What files import, read from their compiled form. Nothing here runs their code. */
+import { isBuiltin } from "node:module";
+import { type Diagnostic, formatLocation } from "../../base/diagnostics.ts";
+import { readText, realPath } from "../../base/files.ts";
+import { compiledFile, compiler } from "./cache.ts";
+import { type CompiledFile, isScript, isSourceFault, type LazyImport } from "./compiled.ts";
+import { diagnose, findSpecifier } from "./diagnose.ts";
+import { isHostSpecifier } from "./host-names.ts";
+import { openPack, type Pack, savePacks } from "./pack.ts";
+import { COMPILER_HELPERS, isDependencyOf, isPathSpecifier, notFound, resolveFile } from "./resolve.ts";
+
+export interface ImportSite {
+  specifier: string;
+  kind: "static" | LazyImport["kind"];
+}
+
+interface Walk {
+  follows(site: ImportSite, importer: string): boolean;
+  enters(path: string): boolean;
+  onFault(error: unknown, importer: string): void;
+}
+
+function importSites({ imports, lazyImports }: Pick<CompiledFile, "imports" | "lazyImports">): ImportSite[] {
+  const written = imports.filter((specifier) => !specifier.startsWith(COMPILER_HELPERS));
+  return [...written.map((specifier): ImportSite => ({ specifier, kind: "static" })), ...lazyImports];
+}
+
+function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
+  const reached = new Map<string, Pack>([[entry, openPack(agentDir, entry)]]);
+  for (const [path, pack] of reached) {
+    if (!isScript(path)) continue;
+    try {
+      const file = compiledFile(pack, path);
+      for (const site of importSites(file)) {
+        const { specifier, kind } = site;
+        if (isBuiltin(specifier) || isHostSpecifier(specifier) || !walk.follows(site, path)) continue;
+        const target = resolveFile(pack, file, specifier, kind === "require" ? "require" : "import");
+        if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path);
+        if (!target || reached.has(target) || !walk.enters(target)) continue;
+        reached.set(target, kind === "dynamic" ? openPack(agentDir, target) : pack);
+      }
+    } catch (error) {
+      walk.onFault(error, path);
+    }
+  }
+  return [...reached.keys()];
+}
+
+/**
+ * Compiles extensions and what they import at once into the cache. A file that does not compile is an error, and so
+ * is an import of a missing file. A missing package is a warning, since it may be installed later.
+ */
+export function precompile(entries: string[], agentDir: string): Diagnostic[] {
+  const problems = new Map<string, Diagnostic>();
+  for (const entry of entries.map(realPath)) {
+    walkImports(entry, agentDir, {
+      follows: ({ kind, specifier }, importer) =>
+        kind === "static" || (kind === "require" && isPathSpecifier(specifier) && !isDependencyOf(entry, importer)),
+      enters: () => true,
+      onFault(error, importer) {
+        const problem = diagnose(error, importer);
+        const missing = isSourceFault(error) ? error.source.specifier : undefined;
+        if (missing && !isPathSpecifier(missing)) problem.type = "warning";
+        problems.set(formatLocation(problem), problem);
+      },
+    });
+  }
+  savePacks();
+  return [...problems.values()];
+}
+
+/** The real paths of an extension's own files, as far as literal specifiers lead. Installed packages are left out. */
+export function listImportedFiles(entry: string, agentDir: string): string[] {
+  const root = realPath(entry);
+  return walkImports(root, agentDir, {
+    follows: () => true,
+    enters: (path) => !isDependencyOf(root, path),
+    // A file that does not compile cannot run what it imports. Loading it reports the fault.
+    onFault: () => {},
+  });
+}
+
+/** The imports of one file that survive the removal of types. Throws if it does not compile. */
+export function scanImports(path: string): (ImportSite & { line: number })[] {
+  const source = readText(path);
+  return importSites(compiler().compile(path, source)).map((site) => ({
+    ...site,
+    line: findSpecifier(source, site.specifier)?.line ?? 1,
+  }));
+}

@@ -1,0 +1,39 @@
+import { loadEntry } from "../../base/bundle.ts";
+import { createNamespace, defineExport, type Namespace, viewAsNamespace } from "./namespace.ts";
+
+/**
+ * Written by `scripts/build/host-entries.ts`. A module is either one chunk, or a table that says for each export
+ * which chunk holds it and under what name, so that using one member does not load the rest.
+ */
+export type HostTable = Record<string, string | Record<string, [chunk: string, name: string]>>;
+
+const namespaces = new Map<string, Namespace>();
+
+function buildNamespace(entry: HostTable[string]): Namespace {
+  if (typeof entry === "string") return viewAsNamespace(() => loadEntry(entry), true);
+  const namespace = createNamespace();
+  for (const [name, [chunk, member]] of Object.entries(entry)) {
+    let exports: Namespace | undefined;
+    defineExport(namespace, name, () => (exports ??= loadEntry<Namespace>(chunk))[member]);
+  }
+  return Object.defineProperty(namespace, "default", { value: namespace });
+}
+
+/** A module that Pier supplies, by its name in the table. Nothing is loaded until a member is used. */
+export function hostNamespace(name: string): Namespace | undefined {
+  const known = namespaces.get(name);
+  if (known) return known;
+  const entry = loadEntry<{ table: HostTable }>("host-table").table[name];
+  if (!entry) return undefined;
+  const namespace = buildNamespace(entry);
+  namespaces.set(name, namespace);
+  return namespace;
+}
+
+export function builtinNamespace(specifier: string): Namespace {
+  let builtin: object | undefined;
+  const namespace =
+    namespaces.get(specifier) ?? viewAsNamespace(() => (builtin ??= process.getBuiltinModule(specifier)), false);
+  namespaces.set(specifier, namespace);
+  return namespace;
+}

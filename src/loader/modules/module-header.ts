@@ -1,0 +1,48 @@
+/*
+ * Oxc's module transform turns each use of an imported name into a member access, and opens its output with one
+ * statement for each export and import. This reads those statements, so that they can be linked without waiting.
+ */
+
+const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+const STATEMENT = new RegExp(
+  String.raw`\s*(?:${[
+    String.raw`Object\.defineProperty\(__vite_ssr_exports__, (?<exported>${STRING}), \{[^{]*\{\s*return (?<value>.*);\s*\}\s*\}\);`,
+    String.raw`const (?<binding>__vite_ssr_import_\d+__) = await __vite_ssr_import__\((?<specifier>${STRING})(?:${STRING}|[^")])*\);`,
+    String.raw`__vite_ssr_exportAll__\((?<star>\w+)\);`,
+    `${STRING};`,
+    "(?://|#!).*",
+    String.raw`/\*[^]*?\*/`,
+  ].join("|")})`,
+  "gy",
+);
+
+export interface ModuleHeader {
+  imports: string[];
+  stars: number[];
+  /** One line that binds the imports and defines the exports. */
+  code: string;
+  /** How much of the transform's output it replaces. */
+  length: number;
+}
+
+/** A string literal as the code generator wrote it. JSON lacks some of its escapes. */
+function parseString(literal: string): string {
+  return literal.includes("\\") ? new Function(`return ${literal}`)() : literal.slice(1, -1);
+}
+
+export function readModuleHeader(output: string): ModuleHeader {
+  const header: ModuleHeader = { imports: [], stars: [], code: "", length: 0 };
+  const bindings: string[] = [];
+  for (const match of output.matchAll(STATEMENT)) {
+    const { exported, value, binding, specifier, star } = match.groups ?? {};
+    if (exported) header.code += `__pier_export__(${exported},()=>${value});`;
+    if (star) header.stars.push(bindings.lastIndexOf(star));
+    if (binding && specifier) {
+      header.code += `const ${binding}=__pier_imports__[${bindings.length}];`;
+      header.imports.push(parseString(specifier));
+      bindings.push(binding);
+    }
+    header.length += match[0].length;
+  }
+  return header;
+}

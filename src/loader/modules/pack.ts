@@ -1,0 +1,93 @@
+import type { Script } from "node:vm";
+import { crc32 } from "node:zlib";
+import { deferSave, readCacheFile, writeCacheFile } from "../../base/cache-file.ts";
+import { statIfPresent } from "../../base/files.ts";
+import { statePath } from "../../base/paths.ts";
+import { PIER_VERSION } from "../../base/version.ts";
+import type { CompiledFile } from "./compiled.ts";
+
+/** Raise the number when the compiler's output or this layout changes. */
+const FORMAT = `v1-${PIER_VERSION}`;
+const ALIGNMENT = 8;
+
+export interface CachedFile extends Omit<CompiledFile, "code"> {
+  path: string;
+  /** Of the source. This is the key: `stamp` only saves reading a file that cannot have changed. */
+  hash: string;
+  stamp: string | undefined;
+  /** Where specifiers led, kept only within the store, where the answer cannot change. */
+  resolved: Record<string, string>;
+  /** Bytes until first use. */
+  code: string | Buffer;
+  bytecode?: Buffer;
+  script?: Script;
+}
+
+/** What loading one entry point compiles, kept in a single file, since a read costs more than what it reads. */
+export interface Pack {
+  agentDir: string;
+  /** The pack's own file. */
+  path: string;
+  files: Map<string, CachedFile>;
+}
+
+type IndexRow = [file: Omit<CachedFile, "code" | "bytecode" | "script">, codeSize: number, bytecodeSize: number];
+
+const openPacks = new Map<string, Pack>();
+const changedPacks = new Set<Pack>();
+
+const aligned = (size: number): number => Math.ceil(size / ALIGNMENT) * ALIGNMENT;
+
+/** The layout is the index's size, the index as JSON, then each file's code and V8 bytecode, all aligned. */
+function readPack(path: string): Map<string, CachedFile> {
+  const files = new Map<string, CachedFile>();
+  const data = readCacheFile(path);
+  if (!data?.length) return files;
+  let offset = 0;
+  const take = (size: number): Buffer => {
+    offset += aligned(size);
+    return data.subarray(offset - aligned(size)).subarray(0, size);
+  };
+  const index: IndexRow[] = JSON.parse(take(take(4).readUInt32LE()).toString());
+  for (const [file, codeSize, bytecodeSize] of index) {
+    files.set(file.path, { ...file, code: take(codeSize), bytecode: bytecodeSize ? take(bytecodeSize) : undefined });
+  }
+  return files;
+}
+
+function writePack(pack: Pack): void {
+  const index: IndexRow[] = [];
+  const blobs: Buffer[] = [];
+  for (const { code, bytecode, script, ...file } of pack.files.values()) {
+    if (!statIfPresent(file.path)) continue;
+    // Taken after the script has run, V8's data includes the functions that it compiled at their first call.
+    const parts = [Buffer.from(code), script?.createCachedData() ?? bytecode ?? Buffer.alloc(0)] as const;
+    index.push([file, parts[0].length, parts[1].length]);
+    blobs.push(...parts);
+  }
+  const json = Buffer.from(JSON.stringify(index));
+  const size = Buffer.alloc(4);
+  size.writeUInt32LE(json.length);
+  const padded = [size, json, ...blobs].flatMap((part) => [part, Buffer.alloc(aligned(part.length) - part.length)]);
+  writeCacheFile(pack.path, ...padded);
+}
+
+const saving = deferSave(() => {
+  for (const pack of changedPacks) writePack(pack);
+  changedPacks.clear();
+});
+
+export const savePacks = saving.flush;
+
+export function markChanged(pack: Pack): void {
+  changedPacks.add(pack);
+  saving.schedule();
+}
+
+/** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */
+export function openPack(agentDir: string, entryPath: string): Pack {
+  const path = statePath(agentDir, "cache", "modules", FORMAT, crc32(entryPath).toString(16));
+  const pack = openPacks.get(path) ?? { agentDir, path, files: readPack(path) };
+  openPacks.set(path, pack);
+  return pack;
+}

@@ -1,0 +1,100 @@
+import { realpathSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { dirname, isAbsolute, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { loadEntry } from "../../base/bundle.ts";
+import { realPath, statIfPresent } from "../../base/files.ts";
+import { statePath } from "../../base/paths.ts";
+import { isTypeScript } from "./compiled.ts";
+import { builtinNamespace, hostNamespace } from "./host.ts";
+import { hostModuleName } from "./host-names.ts";
+import type { Namespace } from "./namespace.ts";
+import { type CachedFile, markChanged, type Pack } from "./pack.ts";
+import type * as Resolver from "./resolver.entry.ts";
+
+export type Condition = "import" | "require";
+
+const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".tsx", ".jsx", ".json", ".node"];
+/** The compiler imports these for syntax that Node lacks. */
+export const COMPILER_HELPERS = "@oxc-project/runtime/helpers/";
+const PACKAGE_FOLDER = /^.*[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\]+/;
+
+const storeFolders = new Map<string, string>();
+
+/** The installed package that holds `path`. Undefined outside `node_modules`. */
+export function packageFolderOf(path: string): string | undefined {
+  return PACKAGE_FOLDER.exec(path)?.[0];
+}
+
+/** Whether `path` belongs to an installed package other than that of `entry`. */
+export function isDependencyOf(entry: string, path: string): boolean {
+  const folder = packageFolderOf(path);
+  return folder !== undefined && folder !== packageFolderOf(entry);
+}
+
+export function isInStore(agentDir: string, path: string): boolean {
+  const store = storeFolders.get(agentDir) ?? realPath(statePath(agentDir, "store")) + sep;
+  storeFolders.set(agentDir, store);
+  return path.startsWith(store);
+}
+
+export function isPathSpecifier(specifier: string): boolean {
+  return /^(?:\.\.?(?:[/\\]|$)|file:)/.test(specifier) || isAbsolute(specifier);
+}
+
+/** The files that a path may mean, in order. A folder is left to the full resolver. */
+export function candidateFiles(specifier: string, importer: string): string[] {
+  const path = specifier.startsWith("file:") ? fileURLToPath(specifier) : resolve(dirname(importer), specifier);
+  if (/(?:^|[/\\])\.{0,2}$/.test(specifier)) return [];
+  const asTypeScript = /\.[cm]?jsx?$/.test(path) ? [path.replace(/js(x?)$/, "ts$1")] : [];
+  return [path, ...asTypeScript, ...EXTENSIONS.map((extension) => path + extension)];
+}
+
+function resolveWithNode(specifier: string, importer: string): string | undefined {
+  try {
+    return createRequire(importer).resolve(specifier);
+  } catch {
+    return undefined;
+  }
+}
+
+function findFile(specifier: string, importer: string, condition: Condition): string | undefined {
+  if (isPathSpecifier(specifier)) {
+    const file = candidateFiles(specifier, importer).find((path) => statIfPresent(path)?.isFile());
+    if (file) return file;
+    if (specifier.includes("?")) return findFile(specifier.replace(/\?.*/, ""), importer, condition);
+  }
+  if (condition === "require") {
+    const file = resolveWithNode(specifier, importer);
+    if (file || !isTypeScript(importer)) return file;
+  }
+  return loadEntry<typeof Resolver>("resolver").resolveImport(specifier, importer);
+}
+
+/** The real path of the file that `specifier` names, if there is one. */
+export function resolveFile(pack: Pack, from: CachedFile, specifier: string, condition: Condition): string | undefined {
+  const key = `${condition} ${specifier}`;
+  if (from.resolved[key]) return from.resolved[key];
+  const found = findFile(specifier, from.path, condition);
+  const path = found && realpathSync.native(found);
+  if (path && isInStore(pack.agentDir, from.path) && isInStore(pack.agentDir, path)) {
+    from.resolved[key] = path;
+    markChanged(pack);
+  }
+  return path;
+}
+
+/** A module of Node's or Pier's. A dependency that brings its own TypeBox may need that version, and keeps it. */
+export function suppliedNamespace(specifier: string, hasOwnCopy: () => boolean): Namespace | undefined {
+  if (isBuiltin(specifier)) return builtinNamespace(specifier);
+  if (specifier.startsWith(COMPILER_HELPERS)) return hostNamespace(specifier);
+  const name = hostModuleName(specifier);
+  return name && !(name.startsWith("typebox") && hasOwnCopy()) ? hostNamespace(name) : undefined;
+}
+
+export function notFound(specifier: string, importer: string, condition: Condition): Error {
+  return Object.assign(new Error(`Cannot find module '${specifier}'`), {
+    code: condition === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND",
+    source: { path: importer, specifier },
+  });
+}

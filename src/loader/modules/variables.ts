@@ -1,0 +1,114 @@
+/* What a module is given to reach other modules: its imports, `require`, `import()` and `import.meta`. */
+import { createRequire, isBuiltin, Module } from "node:module";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { nativeImport } from "../../base/bundle.ts";
+import { isTypeScript } from "./compiled.ts";
+import { evaluate } from "./evaluate.ts";
+import { type Instance, instanceOf, isEsModule, type Link, nodeRequire } from "./instances.ts";
+import { type Namespace, viewAsNamespace } from "./namespace.ts";
+import { type CachedFile, openPack } from "./pack.ts";
+import { type Condition, isPathSpecifier, notFound, resolveFile, suppliedNamespace } from "./resolve.ts";
+
+function locate(importer: Instance, specifier: string, condition: Condition): string | undefined {
+  return resolveFile(importer.pack, importer.file as CachedFile, specifier, condition);
+}
+
+function findSupplied(importer: Instance, specifier: string, condition: Condition): Namespace | undefined {
+  if (specifier === "module" || specifier === "node:module") return moduleNamespace(importer);
+  return suppliedNamespace(specifier, () => importer.isDependency && Boolean(locate(importer, specifier, condition)));
+}
+
+/** The exports of a file, as `import` sees them. */
+export function namespaceOf(instance: Instance, honourDefault: boolean): Namespace {
+  return isEsModule(instance) ? instance.namespace : viewAsNamespace(() => instance.module.exports, honourDefault);
+}
+
+/** What `import()` loads goes into a pack of its own, so that a start does not read what it may never run. */
+export function linkImport(importer: Instance, specifier: string, isLazy = false): Link {
+  const supplied = findSupplied(importer, specifier, "import");
+  if (supplied) return { namespace: supplied };
+  const path = locate(importer, specifier, "import");
+  if (!path) throw notFound(specifier, importer.path, "import");
+  const pack = isLazy ? openPack(importer.pack.agentDir, path) : importer.pack;
+  const query = isPathSpecifier(specifier) ? /\?.*/.exec(specifier)?.[0] : undefined;
+  const instance = instanceOf(importer.scope, pack, path, query);
+  return { instance, namespace: namespaceOf(instance, isTypeScript(importer.path)) };
+}
+
+async function importLazily(importer: Instance, request: unknown, options?: ImportCallOptions): Promise<Namespace> {
+  const specifier = String(request);
+  if (specifier.startsWith("data:")) return nativeImport(specifier, options);
+  // Lets the importer's own graph finish first.
+  await undefined;
+  const { instance, namespace } = linkImport(importer, specifier, true);
+  if (instance) await evaluate(instance);
+  return namespace;
+}
+
+function requireFile(importer: Instance, specifier: string): unknown {
+  if (isBuiltin(specifier)) return process.getBuiltinModule(specifier);
+  const supplied = findSupplied(importer, specifier, "require");
+  if (supplied) return supplied;
+  const path = locate(importer, specifier, "require");
+  if (!path) throw notFound(specifier, importer.path, "require");
+  const instance = instanceOf(importer.scope, importer.pack, path);
+  if (evaluate(instance)) {
+    const message = `${path} waits at its top level, so it cannot be required: import it`;
+    throw Object.assign(new Error(message), { code: "ERR_REQUIRE_ASYNC_MODULE" });
+  }
+  if (!isEsModule(instance)) return instance.module.exports;
+  return "module.exports" in instance.namespace ? instance.namespace["module.exports"] : instance.namespace;
+}
+
+function requireFor(importer: Instance): NodeJS.Require {
+  const { main, cache, extensions } = nodeRequire;
+  const resolve = (specifier: string, options?: NodeJS.RequireResolveOptions): string =>
+    (!options && !isBuiltin(specifier) && locate(importer, specifier, "require")) ||
+    createRequire(importer.path).resolve(specifier, options);
+  resolve.paths = (specifier: string) => createRequire(importer.path).resolve.paths(specifier);
+  return Object.assign((specifier: string) => requireFile(importer, specifier), { resolve, main, cache, extensions });
+}
+
+/** `node:module`, where `createRequire(import.meta.url)` also reaches host modules and files that reload. */
+function moduleNamespace(importer: Instance): Namespace {
+  function createOwnRequire(from: string | URL): NodeJS.Require {
+    const isOwn = [importer.path, pathToFileURL(importer.path).href].includes(String(from));
+    return isOwn ? requireFor(importer) : createRequire(from);
+  }
+  const patched = new Proxy(Module, {
+    get: (target, key) => (key === "createRequire" ? createOwnRequire : Reflect.get(target, key)),
+  });
+  return viewAsNamespace(() => patched, false);
+}
+
+function importMeta(importer: Instance): object {
+  const { path } = importer;
+  return {
+    get url(): string {
+      return pathToFileURL(path).href;
+    },
+    filename: path,
+    dirname: dirname(path),
+    main: false,
+    resolve(specifier: string): string {
+      if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, "")}`;
+      const file = locate(importer, specifier, "import");
+      if (file) return pathToFileURL(file).href;
+      if (isPathSpecifier(specifier)) return new URL(specifier, pathToFileURL(path)).href;
+      throw notFound(specifier, path, "import");
+    },
+  };
+}
+
+/** The arguments of a compiled file's function. */
+export function moduleVariables(instance: Instance): unknown[] {
+  const { path, module } = instance;
+  const load = (request: unknown, options?: ImportCallOptions) => importLazily(instance, request, options);
+  // An extension's ES modules get CommonJS's variables too, as in Pi. A library may test for them to tell its format.
+  if (isEsModule(instance) && instance.isDependency && !isTypeScript(path)) {
+    return [...Array(5), load, importMeta(instance)];
+  }
+  module.require = requireFor(instance);
+  return [module.exports, module.require, module, path, dirname(path), load, importMeta(instance)];
+}
