@@ -69,12 +69,12 @@ export function precompile(entries: string[], agentDir: string): Diagnostic[] {
   return [...problems.values()];
 }
 
-/** The real paths of an extension's own files, as far as literal specifiers lead. Installed packages are left out. */
-export function listImportedFiles(entry: string, agentDir: string): string[] {
+/** The real paths of an extension's own files, as far as literal specifiers lead. Installed packages are left out unless asked for. */
+export function listImportedFiles(entry: string, agentDir: string, { dependencies = false } = {}): string[] {
   const root = realPath(entry);
   return walkImports(root, agentDir, {
     follows: () => true,
-    enters: (path) => !isDependencyOf(root, path),
+    enters: (path) => dependencies || !isDependencyOf(root, path),
     // A file that does not compile cannot run what it imports. Loading it reports the fault.
     onFault: () => {},
   });

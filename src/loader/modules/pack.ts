@@ -16,7 +16,7 @@ export interface CachedFile extends Omit<CompiledFile, "code"> {
   hash: string;
   stamp: string | undefined;
   /** Where specifiers led, kept only within the store, where the answer cannot change. */
-  resolved: Record<string, string>;
+  resolved: Record<string, string | null>;
   /** Bytes until first use. */
   code: string | Buffer;
   bytecode?: Buffer;

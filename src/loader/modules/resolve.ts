@@ -74,11 +74,13 @@ function findFile(specifier: string, importer: string, condition: Condition): st
 /** The real path of the file that `specifier` names, if there is one. */
 export function resolveFile(pack: Pack, from: CachedFile, specifier: string, condition: Condition): string | undefined {
   const key = `${condition} ${specifier}`;
-  if (from.resolved[key]) return from.resolved[key];
+  if (key in from.resolved) return from.resolved[key] ?? undefined;
   const found = findFile(specifier, from.path, condition);
   const path = found && realpathSync.native(found);
-  if (path && isInStore(pack.agentDir, from.path) && isInStore(pack.agentDir, path)) {
-    from.resolved[key] = path;
+  // A path can lead out of the store to a file that appears later. A package that is not in the tree never will be.
+  const isSettled = path ? isInStore(pack.agentDir, path) : !isPathSpecifier(specifier);
+  if (isSettled && isInStore(pack.agentDir, from.path)) {
+    from.resolved[key] = path ?? null;
     markChanged(pack);
   }
   return path;
