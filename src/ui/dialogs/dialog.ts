@@ -76,9 +76,8 @@ export class Dialog extends Container implements Focusable {
     const deadline = performance.now() + timeout;
     const tick = (): void => {
       const left = deadline - performance.now();
-      if (left <= 0) return expire();
-      this.#secondsLeft = Math.ceil(left / 1000);
-      this.#timer = setTimeout(tick, left % 1000 || 1000);
+      this.#secondsLeft = Math.max(1, Math.round(left / 1000));
+      this.#timer = left > 1000 ? setTimeout(tick, left % 1000 || 1000) : setTimeout(expire, left);
       tui?.requestRender();
     };
     tick();

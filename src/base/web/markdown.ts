@@ -1,0 +1,48 @@
+import { Marked } from "marked";
+import { externalLink, Html, html } from "./html.ts";
+
+/** Parsing is quadratic on some inputs, so a longer text is shown as it was typed. */
+const MAX_MARKDOWN_LENGTH = 200_000;
+
+export interface MarkdownOptions {
+  /** Coloured code, or undefined to leave it plain. */
+  highlight?: (code: string, language: string) => Html | undefined;
+  /** Applied to the HTML that an author embedded, before that is escaped. */
+  tidyHtml?: (markup: string) => string;
+}
+
+/** A Markdown renderer for text from outside: embedded HTML stays text, and images become links, so nothing is fetched. */
+export function markdownRenderer({
+  highlight,
+  tidyHtml = (markup) => markup,
+}: MarkdownOptions = {}): (text: string) => Html {
+  const marked = new Marked({
+    renderer: {
+      html({ text, block }) {
+        const kept = tidyHtml(text);
+        return (block && kept.trim() ? html`<p class="verbatim">${kept.trim()}</p>` : html`${kept}`).markup;
+      },
+      // marked leaves text unescaped after an opening <script>, <pre>, <code> or <kbd>.
+      text: (token) => ("escaped" in token && token.escaped ? html`${token.text}`.markup : false),
+      image: ({ href, text }) => externalLink(href, text || "image").markup,
+      link({ href, tokens }) {
+        const label = tokens.map((token) =>
+          token.type === "image" ? { type: "text", raw: token.raw, text: token.text } : token,
+        );
+        return externalLink(href, new Html(this.parser.parseInline(label))).markup;
+      },
+      code: ({ text, lang = "" }) =>
+        html`<pre><code>${highlight?.(text, lang.split(/\s/)[0] ?? "") ?? text}</code></pre>`.markup,
+    },
+  });
+  const verbatim = (text: string): Html => html`<p class="verbatim">${text}</p>`;
+  return (text) => {
+    if (text.length > MAX_MARKDOWN_LENGTH) return verbatim(text);
+    try {
+      return new Html(marked.parse(text, { async: false }));
+    } catch {
+      // Thousands of nested quotes or lists overflow the parser's stack.
+      return verbatim(text);
+    }
+  };
+}
