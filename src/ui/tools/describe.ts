@@ -15,10 +15,10 @@ export function argument(args: unknown, name: string): string {
 }
 
 /** `:10-29` for a read of twenty lines from line 10, and nothing for a whole file. */
-export function formatReadLineRange(offset?: number | null, limit?: number | null): string {
-  if (!offset && !limit) return "";
-  const first = offset || 1;
-  return limit ? `:${first}-${first + limit - 1}` : `:${first}`;
+export function formatReadLineRange(offset: unknown, limit: unknown): string {
+  const [first, count] = [offset, limit].map((value) => (Number.isFinite(Number(value)) ? Number(value) : 0));
+  if (count) return `:${first || 1}-${(first || 1) + count - 1}`;
+  return first ? `:${first}` : "";
 }
 
 function describeArguments(args: unknown): string {
@@ -36,7 +36,7 @@ export function describeCall(title: string, args: unknown): CallSummary {
       return { title: "$", subject: argument(args, "command"), qualifier: timeout && `(up to ${timeout}s)` };
     }
     case "read": {
-      const range = formatReadLineRange(Number(argument(args, "offset")), Number(argument(args, "limit")));
+      const range = formatReadLineRange(argument(args, "offset"), argument(args, "limit"));
       return { title, subject: path + range, qualifier: "" };
     }
     case "write":
