@@ -7,8 +7,9 @@ import type { Extension, ExtensionAPI, ExtensionRuntime } from "../core/extensio
 import type { SourceInfo } from "../core/resources.ts";
 import { diagnose } from "./modules/diagnose.ts";
 import { withExitGuard } from "./modules/exit-guard.ts";
+import { filesReachedFrom } from "./modules/import-log.ts";
 import { importEntry } from "./modules/import-entry.ts";
-import { createScope, type Scope } from "./modules/instances.ts";
+import { createBatch, createScope, forgetChangedDependencies, type Scope } from "./modules/instances.ts";
 
 export interface ExtensionSource {
   path: string;
@@ -32,6 +33,18 @@ export interface LoadedExtensions {
   failures: LoadFailure[];
 }
 
+const lastAttempts = new WeakMap<ExtensionRuntime, Map<string, Scope>>();
+
+/**
+ * The files that the latest attempt to load an extension asked for, with the hash of each as it was then. A file that
+ * was missing has none. Undefined if there has been no attempt.
+ */
+export function filesAsLoaded(runtime: ExtensionRuntime, path: string): Map<string, string | undefined> | undefined {
+  const scope = lastAttempts.get(runtime)?.get(path);
+  if (!scope) return undefined;
+  return new Map([...filesReachedFrom(scope.batch, scope.entry)].map((file) => [file, scope.batch.hashes.get(file)]));
+}
+
 async function importAndStart(scope: Scope, agentDir: string, pi: ExtensionAPI): Promise<void> {
   if (!statIfPresent(scope.entry)?.isFile()) throw new PierError("EXTENSION_MISSING", "there is no such file");
   const factory = (await importEntry(scope, agentDir)).default;
@@ -50,12 +63,16 @@ async function importAndStart(scope: Scope, agentDir: string, pi: ExtensionAPI):
 export async function loadExtensions(sources: ExtensionSource[], options: LoadOptions): Promise<LoadedExtensions> {
   const { agentDir, ...host } = options;
   const result: LoadedExtensions = { extensions: [], failures: [] };
-  const javascript: Scope["javascript"] = new Map();
+  const batch = createBatch();
+  const attempts = lastAttempts.get(options.runtime) ?? new Map();
+  lastAttempts.set(options.runtime, attempts);
+  forgetChangedDependencies();
   for (const { path, sourceInfo } of sources) {
     // Lets the terminal echo what is typed meanwhile.
     await new Promise(setImmediate);
     const start = process.hrtime.bigint();
-    const scope = createScope(statIfPresent(path) ? realPath(path) : path, javascript);
+    const scope = createScope(statIfPresent(path) ? realPath(path) : path, batch);
+    attempts.set(path, scope);
     const factory = (pi: ExtensionAPI) => withExitGuard(scope, () => importAndStart(scope, agentDir, pi));
     try {
       const extension = await runFactory(factory, { ...host, path, sourceInfo });

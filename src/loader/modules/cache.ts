@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { Module } from "node:module";
 import { Script } from "node:vm";
 import { loadEntry } from "../../base/bundle.ts";
@@ -16,9 +16,22 @@ export function hashSource(source: Buffer): string {
   return process.getBuiltinModule("crypto").hash("sha256", source, "base64");
 }
 
+/** Undefined for a file that cannot be read. */
+export function hashOfFile(path: string): string | undefined {
+  try {
+    return hashSource(readFileSync(path));
+  } catch {
+    return undefined;
+  }
+}
+
 function stampOf(path: string): string | undefined {
   const { size, ino, mtimeMs, ctimeMs } = statSync(path);
   return Date.now() - ctimeMs > SETTLE_MS ? `${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined;
+}
+
+export function isCurrent({ path, stamp, hash }: CachedFile): boolean {
+  return (stamp !== undefined && existsSync(path) && stamp === stampOf(path)) || hash === hashOfFile(path);
 }
 
 /** The compiled form of what the file holds now. Throws a `SourceFault` if it does not compile. */

@@ -11,6 +11,7 @@ export interface CompiledFile {
   lazyImports: LazyImport[];
   /** Whether the code may build an `import()` from a string. Only Node's own compiler can serve that. */
   evalsImport: boolean;
+  usesImportMeta: boolean;
 }
 
 export interface LazyImport {

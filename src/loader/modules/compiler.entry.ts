@@ -20,6 +20,7 @@ const NEEDS_LOWERING = /\busing\s+[\w$]+\s*=/;
 const EMPTY_EXPORT = /^export \{\};\n$(?!.)/m;
 const REQUIRE_CALL = /\brequire\d*\(\s*(["'])([^"'\n]+)\1\s*\)/g;
 const IMPORT_IN_STRING = /\b(?:Function|eval)\)?\s*\([^)]{0,200}\bimport\s*\(/;
+const IMPORT_META = "__vite_ssr_import_meta__";
 const DYNAMIC_IMPORT = "__vite_ssr_dynamic_import__";
 
 function mapThrough(map: unknown): Step {
@@ -108,7 +109,7 @@ function wrapModule(job: Job): Wrapped {
   const lazyImports = rewriteImports(job, ".mjs");
   const { imports, stars, code, length } = readModuleHeader(job.code);
   const isAsync = hasTopLevelAwait(job.code.slice(length));
-  const variables = `${COMMONJS_VARIABLES},${DYNAMIC_IMPORT},__vite_ssr_import_meta__,__pier_imports__,__pier_export__`;
+  const variables = `${COMMONJS_VARIABLES},${DYNAMIC_IMPORT},${IMPORT_META},__pier_imports__,__pier_export__`;
   const generator = `${isAsync ? "async " : ""}function*(){${code}yield;`;
   wrap(job, `(function(${variables}){"use strict";return(${generator}`, length, "})()})");
   return { format: isAsync ? "async" : "module", imports, stars, lazyImports };
@@ -120,7 +121,9 @@ function run(job: Job): CompiledFile {
   for (const [, , specifier = ""] of job.code.matchAll(REQUIRE_CALL)) {
     wrapped.lazyImports.push({ specifier, kind: "require" });
   }
-  return { ...wrapped, code: job.code, evalsImport: IMPORT_IN_STRING.test(job.code) };
+  const { code } = job;
+  const usesImportMeta = code.indexOf(IMPORT_META) !== code.lastIndexOf(IMPORT_META);
+  return { ...wrapped, code, usesImportMeta, evalsImport: IMPORT_IN_STRING.test(code) };
 }
 
 /** Throws a `SourceFault` if the file does not compile. */

@@ -1,4 +1,5 @@
 import { PierError } from "../../base/errors.ts";
+import { filesReachedFrom } from "./import-log.ts";
 import type { Scope } from "./instances.ts";
 import { isDependencyOf } from "./resolve.ts";
 import { trackedFrames } from "./stack-traces.ts";
@@ -10,9 +11,10 @@ let realExit: typeof process.exit;
 function guardedExit(code?: number | string | null): never {
   const error = new PierError("EXTENSION_EXIT", `it called process.exit(${code ?? ""}) while loading`);
   const callers = trackedFrames(error).map(({ path }) => path);
-  const culprit = [...loading].findLast(([scope]) =>
-    callers.some((path) => scope.files.has(path)) || callers.length > 0 && callers.every((path) => isDependencyOf(scope.entry, path)),
-  );
+  const isCaller = ({ batch, entry }: Scope): boolean =>
+    callers.some((path) => filesReachedFrom(batch, entry).has(path)) ||
+    (callers.length > 0 && callers.every((path) => isDependencyOf(entry, path)));
+  const culprit = [...loading].findLast(([scope]) => isCaller(scope));
   if (!culprit) return realExit.call(process, code);
   culprit[1](error);
   throw error;

@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import { type Diagnostic, formatLocation } from "../../base/diagnostics.ts";
 import { readText, realPath } from "../../base/files.ts";
 import { compiledFile, compiler } from "./cache.ts";
-import { type CompiledFile, isScript, isSourceFault, type LazyImport } from "./compiled.ts";
+import { type CompiledFile, isScript, isSourceFault, isTypeScript, type LazyImport } from "./compiled.ts";
 import { diagnose, findSpecifier } from "./diagnose.ts";
 import { isHostSpecifier } from "./host-names.ts";
 import { openPack, type Pack, savePacks } from "./pack.ts";
@@ -33,7 +33,7 @@ function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
       const file = compiledFile(pack, path);
       for (const site of importSites(file)) {
         const { specifier, kind } = site;
-        if (isBuiltin(specifier) || isHostSpecifier(specifier) || !walk.follows(site, path)) continue;
+        if (!walk.follows(site, path) || isBuiltin(specifier) || isHostSpecifier(specifier)) continue;
         const target = resolveFile(pack, file, specifier, kind === "require" ? "require" : "import");
         if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path);
         if (!target || reached.has(target) || !walk.enters(target)) continue;
@@ -78,6 +78,20 @@ export function listImportedFiles(entry: string, agentDir: string, { dependencie
     // A file that does not compile cannot run what it imports. Loading it reports the fault.
     onFault: () => {},
   });
+}
+
+/** Whether a program is TypeScript or imports a host module somewhere, so that Node alone could not run it. */
+export function needsHost(entry: string, agentDir: string): boolean {
+  let importsHost = false;
+  const files = walkImports(entry, agentDir, {
+    follows({ specifier }) {
+      importsHost ||= isHostSpecifier(specifier);
+      return !importsHost;
+    },
+    enters: () => true,
+    onFault: () => {},
+  });
+  return importsHost || files.some(isTypeScript);
 }
 
 /** The imports of one file that survive the removal of types. Throws if it does not compile. */

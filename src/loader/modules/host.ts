@@ -29,11 +29,3 @@ export function hostNamespace(name: string): Namespace | undefined {
   namespaces.set(name, namespace);
   return namespace;
 }
-
-export function builtinNamespace(specifier: string): Namespace {
-  let builtin: object | undefined;
-  const namespace =
-    namespaces.get(specifier) ?? viewAsNamespace(() => (builtin ??= process.getBuiltinModule(specifier)), false);
-  namespaces.set(specifier, namespace);
-  return namespace;
-}

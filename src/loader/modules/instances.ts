@@ -1,20 +1,23 @@
 import { createRequire, Module } from "node:module";
-import { dirname } from "node:path";
-import { compiledFile } from "./cache.ts";
+import { dirname, sep } from "node:path";
+import type { ImportLog } from "./import-log.ts";
+import { compiledFile, hashOfFile, isCurrent } from "./cache.ts";
 import { isScript, isTypeScript } from "./compiled.ts";
 import { createNamespace, type Namespace } from "./namespace.ts";
 import type { CachedFile, Pack } from "./pack.ts";
-import { isDependencyOf } from "./resolve.ts";
+import { isDependencyOf, isInStore } from "./resolve.ts";
 import { trackFile } from "./stack-traces.ts";
+
+/** Extensions that load together. They share their JavaScript files, as they would share Node's own modules in Pi. */
+export interface Batch extends ImportLog {
+  javascript: Map<string, Instance>;
+}
 
 /** The modules of one load of one extension. Dropping the scope drops them. */
 export interface Scope {
   entry: string;
+  batch: Batch;
   typescript: Map<string, Instance>;
-  /** Shared by the extensions that load together, as they would share Node's own modules in Pi. */
-  javascript: Map<string, Instance>;
-  /** The extension's own files that it has asked for, whether or not they loaded. */
-  files: Set<string>;
 }
 
 /** One evaluation of a file. */
@@ -50,8 +53,28 @@ const dependencies = new Map<string, Instance>();
 
 export const nodeRequire = createRequire(import.meta.filename);
 
-export function createScope(entry: string, javascript: Scope["javascript"] = new Map()): Scope {
-  return { entry, typescript: new Map(), javascript, files: new Set() };
+export function createBatch(): Batch {
+  return { javascript: new Map(), imports: new Map(), hashes: new Map() };
+}
+
+export function createScope(entry: string, batch: Batch): Scope {
+  return { entry, batch, typescript: new Map() };
+}
+
+/** A dependency outlives the extension that first imported it, and must not keep that one in memory. */
+const dependencyScope = createScope("", createBatch());
+
+/** Makes the next load run a `node_modules` folder afresh if a file that was loaded from it has changed. */
+export function forgetChangedDependencies(): void {
+  for (const { path, pack, file } of dependencies.values()) {
+    if (!file || isInStore(pack.agentDir, path) || isCurrent(file)) continue;
+    const folder = path.slice(0, path.indexOf(`${sep}node_modules${sep}`)) + `${sep}node_modules${sep}`;
+    for (const instance of dependencies.values()) {
+      if (!instance.path.startsWith(folder)) continue;
+      instance.forget();
+      if (instance.file) delete nodeRequire.cache[instance.path];
+    }
+  }
 }
 
 export function isEsModule({ file }: Instance): boolean {
@@ -65,20 +88,23 @@ function createModule(path: string): Module {
 /** The instance of a file in a scope. As in Node, a URL's `query` names a separate one. */
 export function instanceOf(scope: Scope, pack: Pack, path: string, query = ""): Instance {
   const isDependency = isDependencyOf(scope.entry, path);
-  if (!isDependency) scope.files.add(path);
-  const registry = isDependency ? dependencies : isTypeScript(path) ? scope.typescript : scope.javascript;
+  const registry = isDependency ? dependencies : isTypeScript(path) ? scope.typescript : scope.batch.javascript;
   const key = path + query;
   const known = registry.get(key);
   if (known) return known;
 
-  const file = isScript(path) ? compiledFile(pack, path) : undefined;
+  let file: CachedFile | undefined;
+  try {
+    if (isScript(path)) file = compiledFile(pack, path);
+  } finally {
+    if (!isDependency) scope.batch.hashes.set(path, file?.hash ?? hashOfFile(path));
+  }
   if (file) trackFile(path, file.hash);
   const instance: Instance = {
     path,
     file,
     pack,
-    // A dependency outlives the extension that first imported it, and must not keep that one in memory.
-    scope: isDependency ? createScope("") : scope,
+    scope: isDependency ? dependencyScope : scope,
     isDependency,
     state: "new",
     namespace: createNamespace(),

@@ -1,10 +1,12 @@
 export type Namespace = Record<string, unknown>;
 
+const NAMESPACE_MARKS = Object.create(null, {
+  [Symbol.toStringTag]: { value: "Module" },
+  __esModule: { value: true },
+});
+
 export function createNamespace(): Namespace {
-  return Object.create(null, {
-    [Symbol.toStringTag]: { value: "Module" },
-    __esModule: { value: true, configurable: true },
-  });
+  return Object.create(NAMESPACE_MARKS);
 }
 
 export function defineExport(namespace: Namespace, name: string, get: () => unknown): void {

@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
+import { createRequire } from "node:module";
 import { dirname, isAbsolute, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadEntry } from "../../base/bundle.ts";
 import { realPath, statIfPresent } from "../../base/files.ts";
 import { statePath } from "../../base/paths.ts";
 import { isTypeScript } from "./compiled.ts";
-import { builtinNamespace, hostNamespace } from "./host.ts";
+import { hostNamespace } from "./host.ts";
 import { hostModuleName } from "./host-names.ts";
 import type { Namespace } from "./namespace.ts";
 import { type CachedFile, markChanged, type Pack } from "./pack.ts";
@@ -86,12 +86,11 @@ export function resolveFile(pack: Pack, from: CachedFile, specifier: string, con
   return path;
 }
 
-/** A module of Node's or Pier's. A dependency that brings its own TypeBox may need that version, and keeps it. */
+/** A module that Pier supplies. A dependency that brings the older, incompatible TypeBox keeps its own copy. */
 export function suppliedNamespace(specifier: string, hasOwnCopy: () => boolean): Namespace | undefined {
-  if (isBuiltin(specifier)) return builtinNamespace(specifier);
   if (specifier.startsWith(COMPILER_HELPERS)) return hostNamespace(specifier);
   const name = hostModuleName(specifier);
-  return name && !(name.startsWith("typebox") && hasOwnCopy()) ? hostNamespace(name) : undefined;
+  return name && !(specifier.startsWith("@sinclair/") && hasOwnCopy()) ? hostNamespace(name) : undefined;
 }
 
 export function notFound(specifier: string, importer: string, condition: Condition): Error {

@@ -1,22 +1,38 @@
 /* What a module is given to reach other modules: its imports, `require`, `import()` and `import.meta`. */
-import { createRequire, isBuiltin, Module } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { nativeImport } from "../../base/bundle.ts";
 import { isTypeScript } from "./compiled.ts";
+import { loadBuiltin } from "./builtins.ts";
+import { logImport } from "./import-log.ts";
 import { evaluate } from "./evaluate.ts";
 import { type Instance, instanceOf, isEsModule, type Link, nodeRequire } from "./instances.ts";
 import { type Namespace, viewAsNamespace } from "./namespace.ts";
 import { type CachedFile, openPack } from "./pack.ts";
-import { type Condition, isPathSpecifier, notFound, resolveFile, suppliedNamespace } from "./resolve.ts";
+import { type Condition, candidateFiles, isDependencyOf, isPathSpecifier, notFound, resolveFile, suppliedNamespace } from "./resolve.ts";
 
 function locate(importer: Instance, specifier: string, condition: Condition): string | undefined {
   return resolveFile(importer.pack, importer.file as CachedFile, specifier, condition);
 }
 
 function findSupplied(importer: Instance, specifier: string, condition: Condition): Namespace | undefined {
-  if (specifier === "module" || specifier === "node:module") return moduleNamespace(importer);
   return suppliedNamespace(specifier, () => importer.isDependency && Boolean(locate(importer, specifier, condition)));
+}
+
+function findFile(importer: Instance, specifier: string, condition: Condition): string {
+  const path = locate(importer, specifier, condition);
+  if (!importer.isDependency) {
+    const wanted = path ? [path] : isPathSpecifier(specifier) ? candidateFiles(specifier, importer.path) : [];
+    const { batch, entry } = importer.scope;
+    for (const file of wanted) if (!isDependencyOf(entry, file)) logImport(batch, importer.path, file);
+  }
+  if (!path) throw notFound(specifier, importer.path, condition);
+  return path;
+}
+
+function builtinFor(importer: Instance, specifier: string): unknown {
+  return loadBuiltin(specifier, importer, () => requireFor(importer));
 }
 
 /** The exports of a file, as `import` sees them. */
@@ -26,10 +42,13 @@ export function namespaceOf(instance: Instance, honourDefault: boolean): Namespa
 
 /** What `import()` loads goes into a pack of its own, so that a start does not read what it may never run. */
 export function linkImport(importer: Instance, specifier: string, isLazy = false): Link {
+  if (isBuiltin(specifier)) {
+    let builtin: unknown;
+    return { namespace: viewAsNamespace(() => (builtin ??= builtinFor(importer, specifier)), false) };
+  }
   const supplied = findSupplied(importer, specifier, "import");
   if (supplied) return { namespace: supplied };
-  const path = locate(importer, specifier, "import");
-  if (!path) throw notFound(specifier, importer.path, "import");
+  const path = findFile(importer, specifier, "import");
   const pack = isLazy ? openPack(importer.pack.agentDir, path) : importer.pack;
   const query = isPathSpecifier(specifier) ? /\?.*/.exec(specifier)?.[0] : undefined;
   const instance = instanceOf(importer.scope, pack, path, query);
@@ -47,11 +66,10 @@ async function importLazily(importer: Instance, request: unknown, options?: Impo
 }
 
 function requireFile(importer: Instance, specifier: string): unknown {
-  if (isBuiltin(specifier)) return process.getBuiltinModule(specifier);
+  if (isBuiltin(specifier)) return builtinFor(importer, specifier);
   const supplied = findSupplied(importer, specifier, "require");
   if (supplied) return supplied;
-  const path = locate(importer, specifier, "require");
-  if (!path) throw notFound(specifier, importer.path, "require");
+  const path = findFile(importer, specifier, "require");
   const instance = instanceOf(importer.scope, importer.pack, path);
   if (evaluate(instance)) {
     const message = `${path} waits at its top level, so it cannot be required: import it`;
@@ -70,35 +88,19 @@ function requireFor(importer: Instance): NodeJS.Require {
   return Object.assign((specifier: string) => requireFile(importer, specifier), { resolve, main, cache, extensions });
 }
 
-/** `node:module`, where `createRequire(import.meta.url)` also reaches host modules and files that reload. */
-function moduleNamespace(importer: Instance): Namespace {
-  function createOwnRequire(from: string | URL): NodeJS.Require {
-    const isOwn = [importer.path, pathToFileURL(importer.path).href].includes(String(from));
-    return isOwn ? requireFor(importer) : createRequire(from);
-  }
-  const patched = new Proxy(Module, {
-    get: (target, key) => (key === "createRequire" ? createOwnRequire : Reflect.get(target, key)),
-  });
-  return viewAsNamespace(() => patched, false);
+function resolveUrl(importer: Instance, specifier: string): string {
+  if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, "")}`;
+  const file = locate(importer, specifier, "import");
+  if (file) return pathToFileURL(file).href;
+  if (isPathSpecifier(specifier)) return new URL(specifier, pathToFileURL(importer.path)).href;
+  throw notFound(specifier, importer.path, "import");
 }
 
-function importMeta(importer: Instance): object {
-  const { path } = importer;
-  return {
-    get url(): string {
-      return pathToFileURL(path).href;
-    },
-    filename: path,
-    dirname: dirname(path),
-    main: false,
-    resolve(specifier: string): string {
-      if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, "")}`;
-      const file = locate(importer, specifier, "import");
-      if (file) return pathToFileURL(file).href;
-      if (isPathSpecifier(specifier)) return new URL(specifier, pathToFileURL(path)).href;
-      throw notFound(specifier, path, "import");
-    },
-  };
+function importMeta(importer: Instance): object | undefined {
+  const { path, file } = importer;
+  if (!file?.usesImportMeta) return undefined;
+  const resolve = (specifier: string): string => resolveUrl(importer, specifier);
+  return { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), main: false, resolve };
 }
 
 /** The arguments of a compiled file's function. */
