@@ -1,0 +1,57 @@
+import { redactUrls } from "./redact.ts";
+
+const MASK = "[redacted]";
+/** A shorter value is too likely to be an ordinary word as well. */
+const MIN_AMBIENT_LENGTH = 8;
+
+const SECRET_WORD = "api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|passphrase";
+const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|authorization|cookie|credentials?|[_-](?:key|pass|pat))$`, "i");
+const VALUE = String.raw`(?:"[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)`;
+
+/** Each keeps its first group, which labels the secret, and hides the rest. */
+const SECRET_SHAPES = [
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\s\S]*?(?=-----END |$)/g,
+  /(\b(?:authorization|cookie)["']? ?[:=] ?["']?)[^\n"']+/gi,
+  /(\bBearer )[\w.~+/=-]{8,}/g,
+  new RegExp(`((?:${SECRET_WORD})["']? ?[:=] ?|--(?:${SECRET_WORD}) )${VALUE}`, "gi"),
+  /(\s(?:-u|--user) ["']?[\w.@-]{1,64}:)(?!\d+\b)[^\s"']+/g,
+  /()(?<![\w-])(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{16,}/g,
+  /()\b(?:(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|A[KS]IA[A-Z0-9]{16}\b)/g,
+  /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
+];
+
+function ambientSecrets(): string[] {
+  return Object.entries(process.env).flatMap(([name, value = ""]) =>
+    SECRET_NAME.test(name) && value.length >= MIN_AMBIENT_LENGTH ? value : [],
+  );
+}
+
+function createRedactor(known: readonly string[]): (text: string) => string {
+  const spellings = [...known, ...ambientSecrets()]
+    .filter((secret) => secret !== "")
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
+    .sort((a, b) => b.length - a.length);
+  return (text) => {
+    const withoutKnown = spellings.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), redactUrls(withoutKnown));
+  };
+}
+
+/**
+ * Hides secrets in a text, or throughout JSON data: the `known` ones, the values of environment variables and fields
+ * that are named like secrets, and whatever has the shape of a key, token or password.
+ */
+export function redactSecrets<Data>(data: Data, known: readonly string[] = []): Data {
+  const redact = createRedactor(known);
+  function visit(value: unknown): unknown {
+    if (typeof value === "string") return redact(value);
+    if (Array.isArray(value)) return value.map(visit);
+    if (typeof value !== "object" || value === null) return value;
+    const fields = Object.entries(value).map(([name, field]) => [
+      redact(name),
+      SECRET_NAME.test(name) && typeof field === "string" ? MASK : visit(field),
+    ]);
+    return Object.fromEntries(fields);
+  }
+  return visit(data) as Data;
+}

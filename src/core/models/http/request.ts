@@ -1,0 +1,84 @@
+import type { IncomingMessage } from "node:http";
+import { errorCode } from "../../../base/errors.ts";
+import { agentFor } from "./proxy.ts";
+
+export interface HttpRequest {
+  url: URL;
+  method: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  signal?: AbortSignal | null;
+  redirect?: RequestInit["redirect"];
+  /** The longest silence allowed, before or during the response. 0 for no limit. */
+  idleTimeoutMs: number;
+}
+
+const MAX_REDIRECTS = 20;
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+/** Providers put keys in headers of their own naming, so only these follow a redirect to another origin. */
+const HARMLESS_HEADERS = /^(accept(-.+)?|content-(type|encoding)|user-agent)$/;
+
+/** Gives up a response, and keeps its connection for the next request if it has all arrived. */
+export function discard(response: IncomingMessage, reason?: Error): void {
+  if (response.complete) response.resume();
+  else response.destroy(reason);
+}
+
+async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
+  const { url, method, headers, body, signal, idleTimeoutMs } = outgoing;
+  const agent = await agentFor(url);
+  signal?.throwIfAborted();
+  const client = url.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
+  return new Promise((resolve, reject) => {
+    const request = client.request(url, { method, headers, agent, timeout: idleTimeoutMs });
+    let response: IncomingMessage | undefined;
+    function stop(reason: Error): void {
+      // While a proxy is still being reached there is no socket, and destroying the request reports nothing.
+      reject(reason);
+      if (response) discard(response, reason);
+      else request.destroy(reason);
+    }
+    const abort = (): void => stop(signal?.reason);
+    signal?.addEventListener("abort", abort, { once: true });
+    request.on("close", () => signal?.removeEventListener("abort", abort));
+    request.on("timeout", () => {
+      if (idleTimeoutMs > 0) stop(new Error(`timed out: ${url.host} sent nothing for ${idleTimeoutMs / 1000} s`));
+    });
+    request.on("error", (error) => {
+      const wasStale = !response && request.reusedSocket && errorCode(error) === "ECONNRESET";
+      if (wasStale) resolve(sendOnce(outgoing));
+      else reject(error);
+    });
+    request.on("response", (message) => {
+      response = message.on("error", () => {});
+      resolve(message);
+    });
+    request.end(body);
+  });
+}
+
+function redirected(request: HttpRequest, status: number, location: string): HttpRequest {
+  const url = new URL(location, request.url);
+  const keepsBody = status > 303 || (status < 303 && request.method !== "POST");
+  const keeps = (name: string): boolean =>
+    (url.origin === request.url.origin || HARMLESS_HEADERS.test(name)) && (keepsBody || !name.startsWith("content-"));
+  const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => keeps(name)));
+  return { ...request, url, headers, ...(!keepsBody && { method: "GET", body: undefined }) };
+}
+
+/** Resolves when the headers of the final response have arrived. */
+export async function send(first: HttpRequest): Promise<{ url: URL; response: IncomingMessage }> {
+  const defaults = { accept: "*/*", "accept-encoding": "gzip, deflate, br", "user-agent": "node" };
+  let request: HttpRequest = { ...first, headers: { ...defaults, ...first.headers } };
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    const response = await sendOnce(request);
+    const { statusCode = 0, headers } = response;
+    const isFinal = !REDIRECT_STATUSES.includes(statusCode) || !headers.location || request.redirect === "manual";
+    if (isFinal) return { url: request.url, response };
+    discard(response);
+    if (request.redirect === "error") throw new Error("unexpected redirect");
+    request = redirected(request, statusCode, String(headers.location));
+  }
+  throw new Error("too many redirects");
+}
