@@ -90,6 +90,15 @@ export function parseSource(input: string, baseDir: string = process.cwd()): Sou
   return looksLikeGit(text) ? parseGitSource(text) : parsePath(resolvePath(text, baseDir));
 }
 
+function canonicalPath(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    // A path that loops or runs through a file has no other name, and must still be removable.
+    return path;
+  }
+}
+
 /** What makes two sources one package, whatever their version, ref, transport or credentials. */
 export function identityOf(source: Source): string {
   switch (source.type) {
@@ -101,7 +110,7 @@ export function identityOf(source: Source): string {
     case "plugin":
       return `plugin:${source.name}@${identityOf(source.marketplace)}`;
     default:
-      return `${source.type}:${statIfPresent(source.path) ? realPath(source.path) : source.path}`;
+      return `${source.type}:${canonicalPath(source.path)}`;
   }
 }
 

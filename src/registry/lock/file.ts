@@ -1,0 +1,108 @@
+import { positionAt } from "../../base/diagnostics.ts";
+import { errorMessage, PierError } from "../../base/errors.ts";
+import { readTextIfPresent } from "../../base/files.ts";
+import { isJsonObject, isStringList } from "../../base/jsonc.ts";
+import type { PackageSource } from "../../base/settings/types.ts";
+import { digest, INTEGRITY } from "../digest.ts";
+import { isCommitId } from "../git/source.ts";
+import { isPackageName } from "../source.ts";
+import type { Lock, LockedPackages } from "./types.ts";
+
+const LOCKFILE_VERSION = 1;
+const REBUILD_HINT = "restore it from version control, or delete it and run `pi install` to resolve everything afresh";
+
+function isDependencyFolder(folder: string): boolean {
+  const [before, ...names] = `/${folder}`.split("/node_modules/");
+  return before === "" && names.every(isPackageName);
+}
+
+/** A lock comes with a cloned project, and its fields become paths and arguments, so each one is checked. */
+function isArtifact(value: unknown): boolean {
+  if (!isJsonObject(value)) return false;
+  const holds = (field: string, test: (text: string) => boolean = () => true): boolean =>
+    value[field] === undefined || (typeof value[field] === "string" && test(value[field]));
+  return (
+    (value.integrity === undefined) !== (value.commit === undefined) &&
+    holds("integrity", (text) => INTEGRITY.test(text)) &&
+    holds("commit", isCommitId) &&
+    holds("name", isPackageName) &&
+    holds("subfolder", (text) => text.split(/[/\\]/).every((part) => part && part !== "..")) &&
+    ["version", "url", "request"].every((field) => holds(field)) &&
+    [value.os, value.cpu, value.libc].every((list) => list === undefined || isStringList(list))
+  );
+}
+
+export function isLockedPackage(value: unknown): boolean {
+  if (!isJsonObject(value) || !isArtifact(value)) return false;
+  const { dependencies = {}, marketplaceEntry = {} } = value;
+  return (
+    isJsonObject(marketplaceEntry) &&
+    isJsonObject(dependencies) &&
+    Object.entries(dependencies).every(([folder, artifact]) => isDependencyFolder(folder) && isArtifact(artifact))
+  );
+}
+
+export function parseLock(text: string, path: string): Lock {
+  const damaged = (detail: string): PierError =>
+    new PierError("INVALID_LOCK", `${path} is not a valid lock`, { detail, hint: REBUILD_HINT });
+  const checked = (packages: unknown): LockedPackages => {
+    if (!isJsonObject(packages)) throw damaged('It has no "packages" object.');
+    const invalid = Object.keys(packages).find((key) => !isLockedPackage(packages[key]));
+    if (invalid !== undefined) throw damaged(`The entry for ${invalid} is malformed.`);
+    return packages as LockedPackages;
+  };
+
+  let lock: unknown;
+  try {
+    lock = JSON.parse(text);
+  } catch (error) {
+    const marker = text.search(/^(<{7}|={7}|>{7})/m);
+    if (marker < 0) throw damaged(errorMessage(error));
+    throw new PierError("LOCK_CONFLICT", `${path}:${positionAt(text, marker).line} has merge-conflict markers`, {
+      hint: "keep either side (`git checkout --ours` or `--theirs`), then run `pi install` to fill in the rest",
+    });
+  }
+  if (!isJsonObject(lock) || typeof lock.lockfileVersion !== "number") throw damaged('It has no "lockfileVersion".');
+  if (lock.lockfileVersion > LOCKFILE_VERSION) {
+    throw new PierError("LOCK_TOO_NEW", `${path} was written by a newer Pier`, {
+      detail: `It has lockfileVersion ${lock.lockfileVersion}, and this Pier reads ${LOCKFILE_VERSION}.`,
+      hint: "update Pier",
+    });
+  }
+  const packages = checked(lock.packages);
+  if (!isJsonObject(lock.pending)) return { packages };
+  return { packages, pending: { settings: String(lock.pending.settings), packages: checked(lock.pending.packages) } };
+}
+
+/** A missing file is an empty lock. */
+export function readLock(path: string): Lock {
+  const text = readTextIfPresent(path);
+  return text === undefined ? { packages: {} } : parseLock(text, path);
+}
+
+/** What identifies a package comes first, and the long parts last. */
+const LEADING_KEYS = ["lockfileVersion", "request", "name", "version", "commit", "integrity"];
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  const rank = (key: string): number => (LEADING_KEYS.includes(key) ? LEADING_KEYS.indexOf(key) : LEADING_KEYS.length);
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => rank(a) - rank(b) || (a < b ? -1 : 1)));
+}
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value ?? null, sortKeys);
+}
+
+export function formatLock(lock: Lock): string {
+  return `${JSON.stringify({ lockfileVersion: LOCKFILE_VERSION, ...lock }, sortKeys, 2)}\n`;
+}
+
+export function settingsDigest(entries: readonly PackageSource[]): string {
+  return digest(canonicalJson(entries));
+}
+
+/** The side of an interrupted commit that goes with these settings. */
+export function lockedPackagesFor(lock: Lock, entries: readonly PackageSource[]): LockedPackages {
+  return lock.pending && lock.pending.settings === settingsDigest(entries) ? lock.pending.packages : lock.packages;
+}

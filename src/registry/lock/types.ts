@@ -1,0 +1,45 @@
+import type { JsonObject } from "../../base/jsonc.ts";
+
+/** Exact bytes: a tarball by its `integrity`, or a repository by its `commit`. */
+export interface Artifact {
+  name?: string;
+  version?: string;
+  integrity?: string;
+  commit?: string;
+  /** Where a repository or tarball is, when neither settings nor the user's registry tell. */
+  url?: string;
+  /** Where the package is within a repository. */
+  subfolder?: string;
+}
+
+export interface LockedDependency extends Artifact {
+  optional?: true;
+  /** An optional dependency is installed only on these platforms. */
+  os?: string[];
+  cpu?: string[];
+  libc?: string[];
+}
+
+export interface LockedPackage extends Artifact {
+  /** The version, range, tag or ref in settings that this answers. */
+  request?: string;
+  allowScripts?: true;
+  marketplaceEntry?: JsonObject;
+  /** By folder, such as `node_modules/a/node_modules/b`. */
+  dependencies?: Record<string, LockedDependency>;
+}
+
+/** By `lockKey`. */
+export type LockedPackages = Record<string, LockedPackage>;
+
+export interface Lock {
+  packages: LockedPackages;
+  /** Present while a commit is under way: `packages` as they are once settings have this digest. */
+  pending?: { settings: string; packages: LockedPackages };
+}
+
+/** A version, a commit or both, for people. */
+export function describeVersion({ version, commit }: Artifact): string {
+  const shortCommit = commit?.slice(0, 7);
+  return version && shortCommit ? `${version} (${shortCommit})` : (version ?? shortCommit ?? "");
+}
