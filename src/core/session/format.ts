@@ -1,12 +1,18 @@
 import { PierError } from "../../base/errors.ts";
 import { CURRENT_SESSION_VERSION, type FileEntry, type NewSessionOptions, type SessionHeader } from "./entries.ts";
 
+/** Checks only what indexing a session reads. The rest is kept as it is. */
+function isSound(entry: FileEntry): boolean {
+  if (entry.type === "message") return typeof entry.message.role === "string";
+  if (entry.type === "session_info") return typeof (entry.name ?? "") === "string";
+  return typeof entry.type === "string";
+}
+
 /** Undefined for a line that is not an entry. */
 export function parseEntry(line: string): FileEntry | undefined {
   try {
     const entry = JSON.parse(line.trim());
-    const isSound = entry.type === "message" ? typeof entry.message.role === "string" : typeof entry.type === "string";
-    return isSound ? entry : undefined;
+    return isSound(entry) ? entry : undefined;
   } catch {
     return undefined;
   }
