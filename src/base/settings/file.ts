@@ -43,19 +43,24 @@ export function readSettingsFile(path: string): Settings {
 }
 
 /**
- * Reads the file afresh under its lock, lets `edit` change the settings in place, and writes only what changed.
- * A file that does not parse throws before `edit` runs.
+ * The file's text after `edit` has changed the settings in place. Only what changed is rewritten, and a byte-order mark
+ * stays. A text that does not parse throws before `edit` runs.
  */
+export function editSettingsText(saved: string, path: string, edit: (settings: Settings) => void): string {
+  const mark = saved.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+  const text = saved.slice(mark.length);
+  parseSettings(text, path);
+  const settings = parseJsoncObject(text, path);
+  edit(settings);
+  return mark + updateJsonc(text, settings, path);
+}
+
+/** Reads the file afresh under its lock, so that an edit made by hand or by another process is kept. */
 export function editSettingsFile(path: string, edit: (settings: Settings) => void): void {
   withFileLockSync(path, () => {
     // Not readText, because the byte-order mark has to be written back.
     const saved = statIfPresent(path) ? readFileSync(path, "utf8") : "";
-    const mark = saved.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-    const text = saved.slice(mark.length);
-    parseSettings(text, path);
-    const settings = parseJsoncObject(text, path);
-    edit(settings);
-    const edited = updateJsonc(text, settings, path);
-    if (edited !== text) writeFileAtomic(path, mark + edited);
+    const edited = editSettingsText(saved, path, edit);
+    if (edited !== saved) writeFileAtomic(path, edited);
   });
 }

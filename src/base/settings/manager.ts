@@ -20,15 +20,22 @@ type ModelName = { provider: string; id: string };
 
 /** Pi's view of the settings. The plain getters and setters are in `accessors.ts`; these combine or convert values. */
 export class SettingsManager extends SettingsWithAccessors {
+  /** The `projectTrusted` that an embedding program passed, which a loader then honours as it would a flag. */
+  declaredTrust?: boolean;
+
   static create(cwd: string, agentDir = getAgentDir(), options: SettingsManagerCreateOptions = {}): SettingsManager {
     const root = findProjectRoot(resolvePath(cwd), agentDir);
     const project = isPersonalRoot(root, agentDir) ? undefined : projectSettingsPath(root);
     const paths = { global: userSettingsPath(agentDir), project };
-    return new SettingsManager(paths, options.projectTrusted ?? isTrustedInProcess(root));
+    const manager = new SettingsManager(paths, options.projectTrusted ?? isTrustedInProcess(root));
+    manager.declaredTrust = options.projectTrusted;
+    return manager;
   }
 
   static inMemory(settings: Settings = {}, options: SettingsManagerCreateOptions = {}): SettingsManager {
-    return new SettingsManager({}, options.projectTrusted ?? false, structuredClone(settings));
+    const manager = new SettingsManager({}, options.projectTrusted ?? false, structuredClone(settings));
+    manager.declaredTrust = options.projectTrusted;
+    return manager;
   }
 
   setDefaultModelAndProvider(provider: string, modelId: string): void {
