@@ -1,3 +1,5 @@
+import { positionAt } from "../../base/diagnostics.ts";
+import { errorMessage } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { wrapperOf } from "./cache.ts";
 import { type Instance, isEsModule, nodeRequire } from "./instances.ts";
@@ -38,10 +40,12 @@ function exportStars(namespace: Namespace, from: Instance, seen: Set<Instance> =
 }
 
 function readJson(path: string): unknown {
+  const text = readText(path);
   try {
-    return JSON.parse(readText(path));
+    return JSON.parse(text);
   } catch (error) {
-    throw Object.assign(error as Error, { source: { path } });
+    const offset = /at position (\d+)/.exec(errorMessage(error))?.[1];
+    throw Object.assign(error as Error, { source: { path, position: offset && positionAt(text, Number(offset)) } });
   }
 }
 

@@ -10,6 +10,12 @@ export function hostModuleName(specifier: string): string | undefined {
   return undefined;
 }
 
+/** Where the stand-in for a host module lies, below the folder of host packages. */
+export function hostFileName(name: string): string {
+  const file = `${name.includes("/") ? name : `${name}/index`}.js`;
+  return name.startsWith("pi-") ? `@earendil-works/${file}` : file;
+}
+
 export function isHostSpecifier(specifier: string): boolean {
   return hostModuleName(specifier) !== undefined;
 }

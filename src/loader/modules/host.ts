@@ -1,4 +1,7 @@
+import { join, relative } from "node:path";
 import { loadEntry } from "../../base/bundle.ts";
+import { getPackageDir } from "../../base/paths.ts";
+import { hostFileName, hostModuleName } from "./host-names.ts";
 import { createNamespace, defineExport, type Namespace, viewAsNamespace } from "./namespace.ts";
 
 /**
@@ -28,4 +31,21 @@ export function hostNamespace(name: string): Namespace | undefined {
   const namespace = buildNamespace(entry);
   namespaces.set(name, namespace);
   return namespace;
+}
+
+function hostPackagesDir(): string {
+  return join(getPackageDir(), "dist", "host", "node_modules");
+}
+
+/** A file that stands in for a host module, for code that resolves one in order to hand it to another process. */
+export function hostFile(specifier: string): string | undefined {
+  const name = hostModuleName(specifier);
+  return name && hostNamespace(name) ? join(hostPackagesDir(), hostFileName(name)) : undefined;
+}
+
+/** The host module that a file from `hostFile` stands in for. */
+export function hostNamespaceOfFile(path: string): Namespace | undefined {
+  if (!path.startsWith(hostPackagesDir())) return undefined;
+  const specifier = relative(hostPackagesDir(), path).replaceAll("\\", "/");
+  return hostNamespace(hostModuleName(specifier.replace(/(\/index)?\.js$/, "")) ?? "");
 }

@@ -3,14 +3,23 @@ import { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { nativeImport } from "../../base/bundle.ts";
-import { isTypeScript } from "./compiled.ts";
 import { loadBuiltin } from "./builtins.ts";
-import { logImport } from "./import-log.ts";
+import { isTypeScript } from "./compiled.ts";
 import { evaluate } from "./evaluate.ts";
+import { hostFile, hostNamespaceOfFile } from "./host.ts";
+import { logImport } from "./import-log.ts";
 import { type Instance, instanceOf, isEsModule, type Link, nodeRequire } from "./instances.ts";
 import { type Namespace, viewAsNamespace } from "./namespace.ts";
 import { type CachedFile, openPack } from "./pack.ts";
-import { type Condition, candidateFiles, isDependencyOf, isPathSpecifier, notFound, resolveFile, suppliedNamespace } from "./resolve.ts";
+import {
+  type Condition,
+  candidateFiles,
+  isDependencyOf,
+  isPathSpecifier,
+  notFound,
+  resolveFile,
+  suppliedNamespace,
+} from "./resolve.ts";
 
 function locate(importer: Instance, specifier: string, condition: Condition): string | undefined {
   return resolveFile(importer.pack, importer.file as CachedFile, specifier, condition);
@@ -49,6 +58,8 @@ export function linkImport(importer: Instance, specifier: string, isLazy = false
   const supplied = findSupplied(importer, specifier, "import");
   if (supplied) return { namespace: supplied };
   const path = findFile(importer, specifier, "import");
+  const standsFor = hostNamespaceOfFile(path);
+  if (standsFor) return { namespace: standsFor };
   const pack = isLazy ? openPack(importer.pack.agentDir, path) : importer.pack;
   const query = isPathSpecifier(specifier) ? /\?.*/.exec(specifier)?.[0] : undefined;
   const instance = instanceOf(importer.scope, pack, path, query);
@@ -70,6 +81,8 @@ function requireFile(importer: Instance, specifier: string): unknown {
   const supplied = findSupplied(importer, specifier, "require");
   if (supplied) return supplied;
   const path = findFile(importer, specifier, "require");
+  const standsFor = hostNamespaceOfFile(path);
+  if (standsFor) return standsFor;
   const instance = instanceOf(importer.scope, importer.pack, path);
   if (evaluate(instance)) {
     const message = `${path} waits at its top level, so it cannot be required: import it`;
@@ -82,7 +95,7 @@ function requireFile(importer: Instance, specifier: string): unknown {
 function requireFor(importer: Instance): NodeJS.Require {
   const { main, cache, extensions } = nodeRequire;
   const resolve = (specifier: string, options?: NodeJS.RequireResolveOptions): string =>
-    (!options && !isBuiltin(specifier) && locate(importer, specifier, "require")) ||
+    (!options && !isBuiltin(specifier) && (hostFile(specifier) ?? locate(importer, specifier, "require"))) ||
     createRequire(importer.path).resolve(specifier, options);
   resolve.paths = (specifier: string) => createRequire(importer.path).resolve.paths(specifier);
   return Object.assign((specifier: string) => requireFile(importer, specifier), { resolve, main, cache, extensions });
@@ -90,7 +103,7 @@ function requireFor(importer: Instance): NodeJS.Require {
 
 function resolveUrl(importer: Instance, specifier: string): string {
   if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, "")}`;
-  const file = locate(importer, specifier, "import");
+  const file = hostFile(specifier) ?? locate(importer, specifier, "import");
   if (file) return pathToFileURL(file).href;
   if (isPathSpecifier(specifier)) return new URL(specifier, pathToFileURL(importer.path)).href;
   throw notFound(specifier, importer.path, "import");
