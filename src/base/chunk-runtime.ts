@@ -10,6 +10,7 @@ import type { BundleRuntime } from "./bundle.ts";
 import { createCodeCache } from "./code-cache.ts";
 import { lazyBuiltin } from "./lazy-builtins.ts";
 import { getAgentDir, statePath } from "./paths.ts";
+import { installPolyfills } from "./polyfills.ts";
 
 const distDir = import.meta.dirname;
 const chunkDir = join(distDir, "chunks");
@@ -26,6 +27,7 @@ function codeCacheDir(): string {
   }
 }
 
+installPolyfills();
 const codeCache = createCodeCache(codeCacheDir());
 
 const chunkRequire = Object.assign(

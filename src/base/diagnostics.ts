@@ -1,3 +1,4 @@
+import { errorMessage, PierError } from "./errors.ts";
 import { plainText } from "./plain-text.ts";
 import { redactUrls } from "./redact.ts";
 
@@ -13,6 +14,12 @@ export interface Diagnostic {
   frame?: string;
   /** The next step, usually a command. */
   hint?: string;
+}
+
+/** A thrown error, to be reported instead. */
+export function toDiagnostic(error: unknown): Diagnostic {
+  const notes = error instanceof PierError ? { frame: error.detail, hint: error.hint } : {};
+  return { type: "error", message: errorMessage(error), ...notes };
 }
 
 /** `path:line:column`, as far as they are known. */

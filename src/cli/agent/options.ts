@@ -1,9 +1,7 @@
-import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { type Command, Option } from "commander";
 import { PierError } from "../../base/errors.ts";
 import { resolvePath } from "../../base/paths.ts";
-
-export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+import { THINKING_LEVELS, type ThinkingLevel } from "../../core/models/thinking.ts";
 
 /** A flag that Pier does not know, and that an extension may. */
 export interface UnknownFlag {
@@ -19,6 +17,7 @@ export interface AgentOptions {
   /** Messages and `@file` arguments. `readInitialPrompts` turns them into prompts. */
   words: string[];
   unknownFlags: UnknownFlag[];
+  help?: boolean;
   print?: boolean;
   mode?: "text" | "json" | "rpc";
   export?: string;
@@ -26,7 +25,7 @@ export interface AgentOptions {
   model?: string;
   models?: string[];
   apiKey?: string;
-  thinking?: ModelThinkingLevel;
+  thinking?: ThinkingLevel;
   listModels?: string | true;
   continue?: boolean;
   resume?: boolean;

@@ -1,0 +1,55 @@
+import { constants } from "node:os";
+import { errorMessage, formatError } from "../../base/errors.ts";
+import type { ExtensionError } from "../../core/extensions/types.ts";
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { note, printDiagnostics } from "../output.ts";
+import type { ReservedStdout } from "./stdout.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export function printExtensionError({ extensionPath, event, error }: ExtensionError): void {
+  printDiagnostics([{ type: "error", path: extensionPath, message: `${event}: ${error}` }]);
+}
+
+/**
+ * Looks after the process in the modes that have no terminal, and returns the way out. That is an explicit exit,
+ * because extensions leave timers and sockets open.
+ */
+export function superviseProcess(
+  runtime: AgentSessionRuntime,
+  stdout: ReservedStdout,
+): (code: number) => Promise<never> {
+  let leaving: Promise<never> | undefined;
+
+  async function shutDown(code: number): Promise<never> {
+    let finalCode = code;
+    try {
+      await runtime.session.abort();
+      await runtime.dispose();
+    } catch (error) {
+      note(formatError(error));
+      finalCode ||= 1;
+    }
+    await stdout.flush();
+    process.exit(finalCode);
+  }
+
+  const leave = (code: number): Promise<never> => (leaving ??= shutDown(code));
+
+  let isSignalled = false;
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      const code = 128 + constants.signals[signal];
+      if (isSignalled) process.exit(code);
+      isSignalled = true;
+      void leave(code);
+    });
+  }
+  // Nobody is reading any more.
+  process.stdout.once("error", () => void leave(128 + constants.signals.SIGPIPE));
+  process.on("uncaughtException", (error) => {
+    if (runtime.session.extensionRunner.reportLateError(error)) return;
+    printDiagnostics([{ type: "error", message: errorMessage(error) }]);
+  });
+  return leave;
+}

@@ -1,0 +1,39 @@
+import type { ProjectTrustContext } from "../../core/extensions/types.ts";
+import type { DefaultResourceLoader } from "../../loader/resource-loader.ts";
+import type { AskTrust } from "../../loader/trust/resolve.ts";
+import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
+import type { AgentOptions } from "./options.ts";
+
+export interface LoadHooks {
+  askTrust?: AskTrust;
+  /** What `project_trust` handlers get. */
+  trustContext?(cwd: string): ProjectTrustContext;
+  /** Told about packages that have to be installed first. */
+  onProgress?(message: string): void;
+}
+
+/** Loads what the command line asks for, as seen from `cwd`. */
+export function loadServices(
+  cwd: string,
+  options: AgentOptions,
+  hooks: LoadHooks = {},
+): Promise<AgentSessionServices<DefaultResourceLoader>> {
+  return createAgentSessionServices({
+    cwd,
+    resourceLoaderOptions: {
+      trust: { override: options.approve, ask: hooks.askTrust, context: hooks.trustContext?.(cwd) },
+      onPackageProgress: hooks.onProgress,
+      additionalExtensionPaths: options.extension,
+      additionalSkillPaths: options.skill,
+      additionalPromptTemplatePaths: options.promptTemplate,
+      additionalThemePaths: options.theme,
+      noExtensions: !options.extensions,
+      noSkills: !options.skills,
+      noPromptTemplates: !options.promptTemplates,
+      noThemes: !options.themes,
+      noContextFiles: !options.contextFiles,
+      systemPrompt: options.systemPrompt,
+      appendSystemPrompt: options.appendSystemPrompt,
+    },
+  });
+}

@@ -1,0 +1,77 @@
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { errorCode, PierError } from "../../base/errors.ts";
+import { plainText } from "../../base/plain-text.ts";
+import type { AgentSession } from "../../core/agent/session.ts";
+import { noModelError } from "../../core/models/guidance.ts";
+import { bindRuntime } from "../../sdk/bind-runtime.ts";
+import { printDiagnostics } from "../output.ts";
+import { printExtensionError, superviseProcess } from "./headless.ts";
+import { launch } from "./launch.ts";
+import type { AgentOptions } from "./options.ts";
+import { readInitialPrompts, readPipedInput } from "./prompts.ts";
+import { reserveStdout } from "./stdout.ts";
+import { toWireEvent } from "./wire-event.ts";
+
+/** Why the reply is not a whole answer, if it is not. */
+function faultOf({ stopReason, errorMessage, provider, model }: AssistantMessage): string | undefined {
+  if (stopReason === "length") return "the reply was cut off at the model's output limit";
+  if (stopReason === "aborted") return "the run was stopped before the model had finished";
+  return stopReason === "error" ? `${provider}/${model}: ${errorMessage ?? "the request failed"}` : undefined;
+}
+
+/** Print and JSON mode: runs the prompts in turn and exits. */
+export async function runPrint(options: AgentOptions): Promise<void> {
+  const isJson = options.mode === "json";
+  const stdout = reserveStdout();
+  const piped = await readPipedInput();
+  const { runtime, words } = await launch(options, { unattended: printDiagnostics });
+  const prompts = await readInitialPrompts(words, piped, runtime.services.settingsManager.getImageAutoResize());
+  if (prompts.length === 0 && !isJson) {
+    throw new PierError("NO_PROMPT", "there is no prompt to answer", {
+      hint: 'give one, as in `pi -p "Explain this project"`, or pipe one in',
+    });
+  }
+  const leave = superviseProcess(runtime, stdout);
+  const sessions: AgentSession[] = [];
+  let reply: AssistantMessage | undefined;
+  let wantsShutdown = false;
+
+  function follow(session: AgentSession): void {
+    printDiagnostics(runtime.takeUnreportedDiagnostics());
+    if (session.model && runtime.modelFallbackMessage)
+      printDiagnostics([{ type: "warning", message: runtime.modelFallbackMessage }]);
+    sessions.push(session);
+    session.subscribe((event) => {
+      if (isJson) stdout.writeRecord(toWireEvent(event));
+      if (event.type === "message_end" && event.message.role === "assistant") reply = event.message;
+    });
+  }
+
+  if (isJson) stdout.writeRecord(runtime.session.sessionManager.getHeader());
+  try {
+    await bindRuntime(runtime, {
+      mode: isJson ? "json" : "print",
+      onSession: follow,
+      onError: printExtensionError,
+      shutdownHandler: () => (wantsShutdown = true),
+    });
+    for (const { text, images } of prompts) {
+      if (wantsShutdown || runtime.session.exitCode || (reply && faultOf(reply))) break;
+      await runtime.session.prompt(text, { images });
+      await runtime.session.waitForIdle();
+    }
+  } catch (error) {
+    await runtime.dispose();
+    await stdout.flush();
+    throw errorCode(error) === "NO_MODEL" ? noModelError(runtime.modelFallbackMessage) : error;
+  }
+
+  const fault = reply && faultOf(reply);
+  if (!isJson) {
+    const answer = reply?.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+    if (answer) stdout.write(`${process.stdout.isTTY ? plainText(answer) : answer}\n`);
+    if (fault) printDiagnostics([{ type: "error", message: fault }]);
+  }
+  // In JSON mode a failed reply is an event like any other, and Pi's clients expect a zero exit after it.
+  await leave(sessions.findLast(({ exitCode }) => exitCode)?.exitCode ?? (fault && !isJson ? 1 : 0));
+}

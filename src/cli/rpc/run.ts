@@ -1,0 +1,62 @@
+import { PierError } from "../../base/errors.ts";
+import type { AgentSession } from "../../core/agent/session.ts";
+import { createHeadlessUI } from "../../core/extensions/headless-ui.ts";
+import { appearanceOf } from "../../sdk/appearance.ts";
+import { bindRuntime } from "../../sdk/bind-runtime.ts";
+import { superviseProcess } from "../agent/headless.ts";
+import { launch } from "../agent/launch.ts";
+import type { AgentOptions } from "../agent/options.ts";
+import { reserveStdout } from "../agent/stdout.ts";
+import { toWireEvent } from "../agent/wire-event.ts";
+import { createDispatcher } from "./dispatch.ts";
+import { createRecordReader, MAX_RECORD_CHARS } from "./framing.ts";
+import { reportProblems } from "./problems.ts";
+import { createRpcUi } from "./ui.ts";
+
+/** Serves commands from stdin until it closes, an extension asks to stop, or a signal comes. */
+export async function runRpc(options: AgentOptions): Promise<void> {
+  const stdout = reserveStdout();
+  const { runtime, words } = await launch(options);
+  if (words.some((word) => word.startsWith("@"))) {
+    throw new PierError("RPC_TAKES_NO_FILES", "RPC mode takes no @file arguments", {
+      hint: "send the content in a prompt command",
+    });
+  }
+  const leave = superviseProcess(runtime, stdout);
+  const ui = createRpcUi(stdout.writeRecord);
+
+  function follow(session: AgentSession): void {
+    session.subscribe((event) => stdout.writeRecord(toWireEvent(event)));
+    const { modelFallbackMessage: message } = runtime;
+    reportProblems(ui, [
+      ...runtime.takeUnreportedDiagnostics(),
+      ...(message ? [{ type: "warning", message } as const] : []),
+    ]);
+  }
+
+  const ready = bindRuntime(runtime, {
+    mode: "rpc",
+    uiContext: Object.assign(createHeadlessUI(appearanceOf(() => runtime.services)), ui.members),
+    onSession: follow,
+    onError: ({ extensionPath, event, error }) =>
+      stdout.writeRecord({ type: "extension_error", extensionPath, event, error }),
+    async shutdownHandler() {
+      await new Promise(setImmediate);
+      await dispatcher.drained();
+      await runtime.session.waitForIdle();
+      await leave(0);
+    },
+  });
+  const dispatcher = createDispatcher(runtime, stdout, ui, ready);
+  const reader = createRecordReader(dispatcher.receive, () =>
+    dispatcher.refuse(`a record is longer than the limit of ${MAX_RECORD_CHARS} characters`),
+  );
+  process.stdin.setEncoding("utf8").on("data", reader.push);
+  process.stdin.once("end", async () => {
+    reader.end();
+    ui.close();
+    await dispatcher.drained();
+    await leave(0);
+  });
+  await ready;
+}

@@ -1,0 +1,20 @@
+import type { ThemeAccess } from "../core/extensions/headless-ui.ts";
+import { getAvailableThemesWithPaths, getThemeByName, setRegisteredThemes, theme } from "../ui/theme/active.ts";
+import type { ThemeDefinition } from "../ui/theme/theme.ts";
+import type { AgentSessionServices } from "./services.ts";
+
+/** The theme side of `ctx.ui` without a screen, where extensions still style text and list themes. */
+export function appearanceOf(services: () => AgentSessionServices): ThemeAccess {
+  const register = (): void => setRegisteredThemes(services().resourceLoader.getThemes().themes as ThemeDefinition[]);
+  return {
+    theme,
+    getAllThemes() {
+      register();
+      return getAvailableThemesWithPaths();
+    },
+    getTheme(name) {
+      register();
+      return getThemeByName(name);
+    },
+  };
+}
