@@ -115,7 +115,10 @@ export async function transact<Result extends Plan>(
   for (;;) {
     const state = readState(scope);
     const planned = await plan(state);
-    const result = { ...planned, changes: planned.changes.filter(({ before, after }) => !isSameState(before, after)) };
+    // A rollback that finds its work already done is still recorded, or the next one would stop at the same place.
+    const isNeeded = ({ before, after }: Change): boolean =>
+      planned.undoes !== undefined || !isSameState(before, after);
+    const result = { ...planned, changes: planned.changes.filter(isNeeded) };
     if (result.changes.length === 0 && !state.interrupted) return result;
     const changesSettings = result.changes.some(
       ({ before, after }) => canonicalJson(before.entry) !== canonicalJson(after.entry),

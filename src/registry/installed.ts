@@ -57,11 +57,7 @@ export async function resolvePackages(context: PackageContext, lists: PackageLis
   if (installable.length > 0) {
     const { installMissing } = await import("./operations/on-demand.ts");
     const scopes = scopesOf(context.agentDir, lists);
-    const outcome = await installMissing(
-      context,
-      scopes.map(([scope]) => scope),
-      installable,
-    );
+    const outcome = await installMissing(context, scopes, installable);
     const entries = scopes.flatMap(([, declared]) => declared);
     const rank = ({ scope, entry }: InstalledPackage): number =>
       scope === "project" ? entries.indexOf(entry) : entries.lastIndexOf(entry);

@@ -28,6 +28,8 @@ export interface PackageLists {
   project?: { root: string; packages: PackageSource[] };
 }
 
+export type ScopeList = [Scope, PackageSource[]];
+
 export interface MissingPackage extends Declaration {
   /** What the lock pins, if it has an answer. */
   locked?: LockedPackage;
@@ -77,8 +79,8 @@ export function placeOf(agentDir: string, declaration: Declaration, locked?: Loc
   return { ...declared, root, tree: dir, name, version, commit, marketplaceEntry };
 }
 
-export function scopesOf(agentDir: string, { user, project }: PackageLists): [Scope, PackageSource[]][] {
-  const personal: [Scope, PackageSource[]] = [userScope(agentDir), user];
+export function scopesOf(agentDir: string, { user, project }: PackageLists): ScopeList[] {
+  const personal: ScopeList = [userScope(agentDir), user];
   return project ? [[projectScope(project.root), project.packages], personal] : [personal];
 }
 

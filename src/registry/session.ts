@@ -67,11 +67,11 @@ export interface Failure {
 export async function forEachPackage<Item extends { source: string }, Result>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<Result>,
-): Promise<{ results: Result[]; failures: Failure[] }> {
-  const attempt = (item: Item): Promise<{ result: Result } | Failure> =>
+): Promise<{ results: Result[]; failures: (Failure & { item: Item })[] }> {
+  const attempt = (item: Item): Promise<{ result: Result } | (Failure & { item: Item })> =>
     work(item).then(
       (result) => ({ result }),
-      (error: unknown) => ({ source: item.source, error }),
+      (error: unknown) => ({ source: item.source, item, error }),
     );
   const outcomes = await pMap(items, attempt, { concurrency: PACKAGES_AT_ONCE });
   return {

@@ -39,10 +39,12 @@ export interface InstalledPackage extends DeclaredPackage {
 export type PackageFolder = Pick<InstalledPackage, "source" | "root" | "tree" | "marketplaceEntry">;
 
 export interface Inspection {
-  /** Paths relative to the package's root, before any filter from settings. */
-  resources: Record<ResourceKind, string[]>;
+  /** Before any filter from settings. */
+  resources: Record<ResourceKind, { name: string }[]>;
   /** An error refuses the install or update. */
   diagnostics: Diagnostic[];
+  /** The parts of another agent's plugin that Pier does not load. */
+  notLoaded?: string[];
 }
 
 export interface PlannedWrite {
@@ -56,12 +58,14 @@ export interface PackageContext {
   /** Where relative sources start from. Defaults to the process's. */
   cwd?: string;
   /** Lists and compiles a package without running it. */
-  inspect?: (folder: PackageFolder) => Promise<Inspection>;
+  inspect?: (folder: PackageFolder, options: { compile: boolean }) => Promise<Inspection>;
   /**
    * Wraps Pier's own edit of a project. `write` makes the planned writes in order; a project that was trusted must
    * stay so after each of them, since the process may be killed between two.
    */
   keepTrust?: (projectRoot: string, planned: PlannedWrite[], write: () => void) => void;
+  /** Set when a command works on a project that is not trusted, whose lock may then not have scripts run. */
+  isProjectUntrusted?: boolean;
   onProgress?: (message: string) => void;
   /** Whether git may ask for a password on the terminal. */
   interactive?: boolean;

@@ -29,6 +29,11 @@ export function isCommitId(ref: string): boolean {
   return /^([\da-f]{40}|[\da-f]{64})$/.test(ref);
 }
 
+/** A user name is how ssh logs in, and stays. Over http it may be a token. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(https?:\/\/)[^/]*@/i, "$1").replace(/(:\/\/[^/:@]*):[^/]*@/, "$1@");
+}
+
 interface Address {
   /** The URL up to the repository's path. */
   origin: string;

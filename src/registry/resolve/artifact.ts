@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { integrityOf, strongestIntegrity } from "../digest.ts";
+import { withoutCredentials } from "../git/source.ts";
 import type { Artifact } from "../lock/types.ts";
 import { type Manifest, nameAndVersion, readManifest } from "../manifest.ts";
 import { download } from "../npm/http.ts";
@@ -63,8 +64,7 @@ export async function resolveRelease(
   return { artifact, manifest: release, unpack: async () => (await ensureContent(session, artifact, origin)).dir };
 }
 
-/** Records where something is, without the credentials in its address. A user name is how ssh logs in, and stays. */
+/** Records where something is, for the lock. */
 export function locatedAt(resolved: Resolved, address: string): Resolved {
-  const url = address.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
-  return { ...resolved, artifact: { ...resolved.artifact, url } };
+  return { ...resolved, artifact: { ...resolved.artifact, url: withoutCredentials(address) } };
 }

@@ -1,0 +1,109 @@
+import { PierError } from "../../base/errors.ts";
+import { type PackageSource, sourceOf } from "../../base/settings/types.ts";
+import { transact } from "../commit.ts";
+import { type Change, type HistoryRecord, readHistory } from "../history.ts";
+import { forEachPackage, type Session, withSession } from "../session.ts";
+import { type Declaration, packageState, parseEntries, readState, type ScopeState, withSource } from "../state.ts";
+import type { PackageContext, Scope } from "../types.ts";
+import { matchPackages } from "./find.ts";
+import { type Outcome, outcomeOf, type PackageOutcome } from "./outcome.ts";
+import { materialise, refuseUntrustedScripts } from "./prepare.ts";
+
+/** Records with what has been rolled back taken out of them, newest first. So repeated rollbacks go further back. */
+function undoable(records: HistoryRecord[]): HistoryRecord[] {
+  const undone = new Set(records.flatMap(({ undoes, changes }) => changes.map(({ key }) => `${undoes} ${key}`)));
+  return records
+    .filter(({ command }) => command !== "rollback")
+    .map((record) => ({ ...record, changes: record.changes.filter(({ key }) => !undone.has(`${record.id} ${key}`)) }))
+    .filter(({ changes }) => changes.length > 0);
+}
+
+/** Empty for no entry, and for one whose source does not parse. */
+export function declarationOf(scope: Scope, entry: PackageSource | undefined): Declaration[] {
+  return parseEntries(scope, entry ? [entry] : []).filter((parsed) => "parsed" in parsed);
+}
+
+function lastUndoable(context: PackageContext, state: ScopeState, name?: string): HistoryRecord | undefined {
+  const records = undoable(readHistory(context.agentDir, state));
+  if (name === undefined) return records[0];
+  const mentioned = records.flatMap(({ changes }) =>
+    changes.flatMap(({ before, after }) =>
+      declarationOf(state.scope, after.entry ?? before.entry).map((declaration) => ({
+        ...declaration,
+        name: (after.locked ?? before.locked)?.name,
+      })),
+    ),
+  );
+  const [match] = matchPackages(context, mentioned, name, (item) => item.name);
+  return records
+    .map((record) => ({ ...record, changes: record.changes.filter(({ key }) => key === match?.key) }))
+    .find(({ changes }) => changes.length > 0);
+}
+
+/** Filters that were set since stay, unless the package had been removed, and then its old ones come back. */
+function reverse(state: ScopeState, { key, before: wanted }: Change): Change {
+  const before = packageState(state, key);
+  const entry = wanted.entry && before.entry ? withSource(before.entry, sourceOf(wanted.entry)) : wanted.entry;
+  return { key, before, after: { ...wanted, entry } };
+}
+
+async function restoreFiles(session: Session, scope: Scope, changes: Change[]): Promise<void> {
+  const wanted = changes.flatMap(({ after: { entry, locked } }) =>
+    locked ? declarationOf(scope, entry).map((declaration) => ({ ...declaration, locked })) : [],
+  );
+  const { failures } = await forEachPackage(wanted, async (declaration) => {
+    refuseUntrustedScripts(session, declaration, declaration.locked);
+    await materialise(session, declaration, declaration.locked);
+  });
+  if (failures[0]) throw failures[0].error;
+}
+
+/** Undoes the last install, update or removal in any of the scopes, or its part that concerns one package. */
+export async function rollBack(context: PackageContext, scopes: Scope[], name?: string): Promise<Outcome> {
+  const nothing = (): PierError =>
+    new PierError("NOTHING_TO_ROLL_BACK", `there is no change ${name ? `to ${name} ` : ""}left to undo`, {
+      hint: "`pi history` lists the changes made on this machine",
+    });
+  const [latest] = scopes
+    .flatMap((scope) => {
+      const record = lastUndoable(context, readState(scope), name);
+      return record ? [{ scope, time: Date.parse(record.time) }] : [];
+    })
+    .sort((a, b) => b.time - a.time);
+  if (!latest) throw nothing();
+  const { scope } = latest;
+  return withSession(context, async (session) => {
+    const { changes } = await transact(context, scope, async (state) => {
+      const record = lastUndoable(context, state, name);
+      if (!record) throw nothing();
+      const reversed = record.changes.map((change) => reverse(state, change));
+      await restoreFiles(session, scope, reversed);
+      return { command: "rollback", undoes: record.id, changes: reversed };
+    });
+    return {
+      packages: changes.map((change) => outcomeOf(change, scope.name)),
+      warnings: session.warnings,
+      failures: [],
+    };
+  });
+}
+
+export interface HistoryEntry extends Pick<HistoryRecord, "time" | "command"> {
+  packages: PackageOutcome[];
+  rolledBack: boolean;
+}
+
+/** Newest first. */
+export function listHistory(agentDir: string, scopes: Scope[]): HistoryEntry[] {
+  const entries = scopes.flatMap((scope) => {
+    const records = readHistory(agentDir, readState(scope));
+    const standing = new Set(undoable(records).map(({ id }) => id));
+    return records.map(({ id, time, command, changes }) => ({
+      time,
+      command,
+      packages: changes.map((change) => outcomeOf(change, scope.name)),
+      rolledBack: command !== "rollback" && !standing.has(id),
+    }));
+  });
+  return entries.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+}
