@@ -17,7 +17,10 @@ function buildNamespace(entry: HostTable[string]): Namespace {
   const namespace = createNamespace();
   for (const [name, [chunk, member]] of Object.entries(entry)) {
     let exports: Namespace | undefined;
-    defineExport(namespace, name, () => (exports ??= loadEntry<Namespace>(chunk))[member]);
+    defineExport(namespace, name, () => {
+      exports ??= loadEntry<Namespace>(chunk);
+      return exports[member];
+    });
   }
   return Object.defineProperty(namespace, "default", { value: namespace });
 }
