@@ -32,12 +32,20 @@ export function sourceRank({ scope, origin }: PathMetadata): number {
   return (origin === "package" ? 3 : 1) + (scope === "user" ? 1 : 0);
 }
 
+/** Marks a resource of a Claude Code plugin, whose placeholders follow that format's rules. */
+export interface PluginInfo {
+  root: string;
+  dataDir: string;
+  argumentNames: string[];
+}
+
 /** A skill's metadata. Its body stays on disk until it is used. */
 export interface Skill {
   name: string;
   description: string;
   /** Left out of the system prompt, so that only `/skill:name` reaches it. */
   disableModelInvocation: boolean;
+  plugin?: PluginInfo;
   filePath: string;
   baseDir: string;
   sourceInfo: SourceInfo;
@@ -47,6 +55,7 @@ export interface PromptTemplate {
   name: string;
   description: string;
   argumentHint?: string;
+  plugin?: PluginInfo;
   /** The body, without frontmatter. */
   content: string;
   filePath: string;

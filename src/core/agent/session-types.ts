@@ -1,8 +1,8 @@
 import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
 import type { SettingsManager } from "../../base/settings/manager.ts";
 import type { CompactionReason, CompactionResult } from "../compaction/types.ts";
+import type { ThemeAccess } from "../extensions/headless-ui.ts";
 import type {
-  Appearance,
   ContextUsage,
   ExtensionCommandContextActions,
   ExtensionError,
@@ -77,7 +77,7 @@ export interface AgentSessionConfig extends ToolSelection {
   scopedModels?: ScopedModel[];
   customTools?: ToolDefinition[];
   /** The theme side of `ctx.ui` while no front end supplies one. */
-  appearance: Pick<Appearance, "theme" | "getAllThemes" | "getTheme">;
+  appearance: ThemeAccess;
   sessionStartEvent?: SessionStartEvent;
 }
 
@@ -87,6 +87,8 @@ export interface ExtensionBindings {
   uiContext?: ExtensionUIContext;
   commandContextActions?: ExtensionCommandContextActions;
   abortHandler?: () => void;
+  /** Receives `ctx.ui.notify` when there is no `uiContext`. */
+  onNotice?: ExtensionUIContext["notify"];
   shutdownHandler?: () => void;
   onError?: (error: ExtensionError) => void;
 }

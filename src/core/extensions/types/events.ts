@@ -1,8 +1,7 @@
-import type { Api, ImageContent, Message, Model, ProviderHeaders } from "@earendil-works/pi-ai";
+import type { Api, AssistantMessage, ImageContent, Message, Model, ProviderHeaders } from "@earendil-works/pi-ai";
 import type { LoopEvents, Tagged, ThinkingLevel } from "../../agent/types.ts";
 import type { CompactionPreparation, CompactionReason, CompactionResult, Summary } from "../../compaction/types.ts";
-import type { BashResult } from "../../exec.ts";
-import type { AgentMessage, CustomMessage } from "../../messages.ts";
+import type { AgentMessage, BashResult, CustomMessage } from "../../messages.ts";
 import type { NormalizedBuildSystemPromptOptions } from "../../prompts/types.ts";
 import type {
   BranchSummaryEntry,
@@ -24,6 +23,8 @@ type Replacement = "reload" | "new" | "resume" | "fork";
 type CompactionCause = { reason: CompactionReason; willRetry: boolean };
 type UIPrompt = { reason: "ui_prompt"; kind: UIPromptKind; title?: string };
 type Cancel = { cancel?: boolean };
+/** Pier only: the model that writes the built-in summary. */
+type SummaryModel = { model?: Model<Api> };
 
 export type RunTrigger =
   { messageType: "user"; prompt: string; images?: ImageContent[] } | { messageType: "custom"; message: CustomMessage };
@@ -110,6 +111,8 @@ export interface EventPayloads extends Omit<LoopEvents, "turn_start" | "turn_end
   before_provider_request: { payload: unknown };
   after_provider_response: { status: number; headers: Record<string, string> };
   provider_stream_event: { provider: string; api: Api; model: string; data: unknown };
+  /** Pier only. `willRetry` says whether the same request would be made again anyway. */
+  request_failed: { message: AssistantMessage; attempt: number; willRetry: boolean };
 
   model_select: { model: Model<Api>; previousModel: Model<Api> | undefined; source: ModelSelectSource };
   thinking_level_select: { level: ThinkingLevel; previousLevel: ThinkingLevel };
@@ -123,8 +126,8 @@ export interface EventResults {
   resources_discover: { skillPaths?: string[]; promptPaths?: string[]; themePaths?: string[] };
   session_before_switch: Cancel;
   session_before_fork: Cancel & { skipConversationRestore?: boolean };
-  session_before_tree: Cancel & Omit<NavigateTreeOptions, "summarize"> & { summary?: Summary };
-  session_before_compact: Cancel & { compaction?: CompactionResult };
+  session_before_tree: Cancel & SummaryModel & Omit<NavigateTreeOptions, "summarize"> & { summary?: Summary };
+  session_before_compact: Cancel & SummaryModel & { compaction?: CompactionResult };
   input: { action: "continue" | "handled" } | { action: "transform"; text: string; images?: ImageContent[] };
   user_bash: { operations?: BashOperations; result?: BashResult };
   before_agent_start: { message?: CustomMessageInput; systemPrompt?: string };
@@ -136,6 +139,8 @@ export interface EventResults {
   context: { messages?: AgentMessage[] };
   context_with_system: { messages?: AgentMessage[] };
   before_provider_request: unknown;
+  /** True repeats the request at once, on the model that is then selected. False gives up. */
+  request_failed: { retry?: boolean };
 }
 
 export type EventName = keyof EventPayloads;

@@ -51,7 +51,6 @@ export interface ExtensionError {
 /** The session, as far as `pi` needs it. */
 export interface ExtensionHost {
   actionsFor(extension: Extension): SessionActions;
-  contextFor(extension: Extension): ExtensionContext;
   /** An extension registered or removed something after its factory returned. */
   changed(kind: "handlers" | "tools" | "providers"): void;
   report(error: ExtensionError): void;
