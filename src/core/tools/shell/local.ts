@@ -41,13 +41,20 @@ export function getShellEnv(): NodeJS.ProcessEnv {
   return { ...process.env, [key]: [join(getAgentDir(), "bin"), process.env[key]].filter(Boolean).join(delimiter) };
 }
 
-export function createLocalBashOperations({ shellPath }: { shellPath?: string } = {}): BashOperations {
+export interface LocalBashOptions {
+  shellPath?: string;
+  /** Pier only: a program and its arguments, such as a sandbox, through which to start the shell. */
+  launcher?: string[];
+}
+
+export function createLocalBashOperations({ shellPath, launcher = [] }: LocalBashOptions = {}): BashOperations {
   return {
     async exec(command, cwd, { onData, signal, timeout, env = getShellEnv() }) {
       if (!existsSync(cwd)) throw new Error(`The working directory ${cwd} no longer exists.`);
       const { shell, args } = getShellConfig(shellPath);
       const input = Buffer.byteLength(command) > MAX_ARGUMENT_BYTES ? command : undefined;
-      const { exitCode, stoppedBy } = await runProcess(shell, [...args, input ? 'eval "$(cat)"' : command], {
+      const [program = shell, ...words] = [...launcher, shell, ...args, input ? 'eval "$(cat)"' : command];
+      const { exitCode, stoppedBy } = await runProcess(program, words, {
         cwd,
         env,
         input,

@@ -1,0 +1,86 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { type ExtensionAPI, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { ancestors, realPath, statIfPresent } from "pier-agent";
+import type { Policy } from "../policy.ts";
+import { type Boundary, isWithin } from "./boundary.ts";
+
+/** Root keeps its capabilities in a sandbox unless they are dropped, and could then mount anything writable. */
+const ISOLATION =
+  "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --new-session --die-with-parent --cap-drop ALL".split(
+    " ",
+  );
+
+/** Emptied, because they hold the sockets of Docker, systemd, tmux and others that would act on a command's behalf. */
+const EMPTIED = ["/tmp", "/run"];
+
+type Mount = { at: string; args: string[] };
+
+export type Sandbox = { program: string } | { missing: string };
+
+/** Finds bubblewrap, never in a folder where the agent could have put its own, and checks that it can start. */
+export async function findSandbox(pi: ExtensionAPI, { writable }: Policy): Promise<Sandbox> {
+  const program = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((dir) => join(dir, "bwrap"))
+    .filter((path) => isAbsolute(path) && existsSync(path) && !isWithin(writable, path))
+    .map(realPath)
+    .find((path) => !isWithin(writable, path));
+  if (!program) return { missing: "bubblewrap (bwrap) is not installed" };
+  const { code, stderr } = await pi.exec(program, [...ISOLATION, "/bin/sh", "-c", ":"], { timeout: 10_000 });
+  return code === 0 ? { program } : { missing: `bubblewrap cannot start: ${stderr.trim()}` };
+}
+
+/** A read-only mount does not stop anyone from connecting to a socket on it. */
+function listeningSockets(): string[] {
+  const bound = new Set(readFileSync("/proc/net/unix", "utf8").match(/(?<= )\/.+/g));
+  return [...bound].flatMap((path) => {
+    try {
+      return statIfPresent(path)?.isSocket() ? realPath(path) : [];
+    } catch {
+      // What this user cannot reach needs no cover.
+      return [];
+    }
+  });
+}
+
+function planMounts(boundary: Boundary, project: string): Mount[] {
+  const { locate } = boundary;
+  const writable = (boundary.writable ?? []).filter((folder) => !isWithin(boundary.protected, folder));
+  const exists = (path: string): boolean => existsSync(locate(path));
+  const bind = (flag: string, at: string): Mount => ({ at, args: [flag, locate(at), at] });
+  const empty = (at: string): Mount => ({ at, args: ["--tmpfs", at] });
+  const cover = (at: string): Mount =>
+    statIfPresent(locate(at))?.isDirectory() ? empty(at) : { at, args: ["--ro-bind", "/dev/null", at] };
+
+  const emptied = EMPTIED.filter(exists).map(realPath);
+  // Name resolution, the programs of NixOS, and the project itself can all live in an emptied folder.
+  const needed = [realPath("/etc/resolv.conf"), "/run/current-system", realPath(getAgentDir()), project];
+  const restored = needed.filter(
+    (path) => exists(path) && isWithin(emptied, path) && !emptied.includes(path) && !isWithin(writable, path),
+  );
+  const isVisible = (path: string): boolean => !isWithin(emptied, path) || isWithin([...restored, ...writable], path);
+  const readOnly = boundary.protected.filter((path) => exists(path) && isWithin(writable, path));
+  const covered = [...boundary.hidden, ...listeningSockets()].filter((path) => exists(path) && isVisible(path));
+  // A folder can be renamed with all that is mounted below it, unless it is a mount point itself.
+  const pinned = [...boundary.protected, ...boundary.links, ...writable]
+    .flatMap((path) => ancestors(path).slice(1))
+    .filter(
+      (dir) =>
+        isWithin(writable, dir) && !isWithin(boundary.protected, dir) && statIfPresent(locate(dir))?.isDirectory(),
+    );
+
+  // Outer mounts go first. At one path, the last and strictest holds.
+  return [
+    ...emptied.map(empty),
+    ...[...new Set([...writable, ...pinned])].map((dir) => bind("--bind", dir)),
+    ...[...restored, ...readOnly].map((path) => bind("--ro-bind", path)),
+    ...covered.map(cover),
+  ].sort((a, b) => a.at.length - b.at.length);
+}
+
+/** The command line that a shell's own is appended to. */
+export function sandboxLauncher(program: string, boundary: Boundary, policy: Policy, cwd: string): string[] {
+  const mounts = planMounts(boundary, policy.project).flatMap(({ args }) => args);
+  return [program, ...ISOLATION, ...mounts, ...(policy.network ? [] : ["--unshare-net"]), "--chdir", cwd, "--"];
+}

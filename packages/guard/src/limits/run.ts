@@ -1,0 +1,86 @@
+import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { READERS } from "../file-tools.ts";
+import { describeCall } from "../records.ts";
+import type { Limits } from "../schema.ts";
+import type { Journal, Stop } from "./hand-over.ts";
+import { trackRepetition } from "./repetition.ts";
+
+function textOf(blocks: { type: string; text?: string }[]): string {
+  return blocks
+    .map((block) => block.text ?? "")
+    .join(" ")
+    .trim();
+}
+
+/** What has been used up since the user last spoke. */
+export class Run {
+  readonly journal: Journal;
+  private readonly limits: Limits;
+  private readonly calls = new Map<string, number>();
+  private readonly running = new Map<string, { tool: string; since: number }>();
+  private readonly countRepeats = trackRepetition();
+  private turns = 0;
+  private cost = 0;
+  private repeats = 0;
+  private seconds = 0;
+
+  constructor(limits: Limits, task: string) {
+    this.limits = limits;
+    this.journal = { task, done: [], failed: new Map(), lastWords: "" };
+  }
+
+  /** Checked before a turn, so that a run which finishes within its last turn is not stopped. */
+  beginTurn(): Stop | undefined {
+    const { turns, cost, repeats } = this.limits;
+    if (this.repeats >= repeats) return { limit: "repeats", reason: "it kept repeating itself with no progress" };
+    if (this.cost >= cost)
+      return { limit: "cost", reason: `it has cost $${this.cost.toFixed(2)}, and the limit is $${cost}` };
+    return ++this.turns > turns ? { limit: "turns", reason: `it reached the limit of ${turns} turns` } : undefined;
+  }
+
+  endTurn({ message, toolResults }: TurnEndEvent): void {
+    if (message.role !== "assistant") return;
+    for (const { usage } of [message, ...toolResults]) this.cost += usage?.cost.total ?? 0;
+    const calls = message.content.filter((block) => block.type === "toolCall");
+    if (message.stopReason === "error" || message.stopReason === "aborted") return;
+    const words = textOf(message.content);
+    this.repeats = this.countRepeats({
+      calls: calls.length > 0 ? calls : [{ name: "", arguments: words }],
+      results: toolResults,
+    });
+    this.journal.lastWords = words || this.journal.lastWords;
+    for (const call of calls) {
+      const result = toolResults.find(({ toolCallId }) => toolCallId === call.id);
+      const name = describeCall(call.name, call.arguments);
+      this.journal.failed.delete(name);
+      if (!result || result.isError) this.journal.failed.set(name, textOf(result?.content ?? []).slice(0, 1000));
+      else if (!READERS.includes(call.name)) this.journal.done.push(name);
+    }
+  }
+
+  countCall(tool: string): Stop | undefined {
+    const count = (this.calls.get(tool) ?? 0) + 1;
+    this.calls.set(tool, count);
+    const { callsPerTool } = this.limits;
+    return count > callsPerTool
+      ? { limit: "callsPerTool", reason: `it reached the limit of ${callsPerTool} calls of ${tool}` }
+      : undefined;
+  }
+
+  beginTool(id: string, tool: string): void {
+    this.running.set(id, { tool, since: this.seconds });
+  }
+
+  endTool(id: string): void {
+    this.running.delete(id);
+  }
+
+  passTime(seconds: number): Stop | undefined {
+    const { runSeconds, toolSeconds } = this.limits;
+    this.seconds += seconds;
+    if (this.seconds > runSeconds)
+      return { limit: "runSeconds", reason: `it reached the limit of ${runSeconds} seconds` };
+    const slow = [...this.running.values()].find(({ since }) => this.seconds - since > toolSeconds);
+    return slow && { limit: "toolSeconds", reason: `${slow.tool} ran for more than ${toolSeconds} seconds` };
+  }
+}
