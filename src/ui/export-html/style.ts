@@ -1,21 +1,14 @@
 import { join } from "node:path";
-import { colorToHex, parseColor } from "@earendil-works/pi-tui/dist/colors.js";
 import { readText } from "../../base/files.ts";
 import { getPackageDir } from "../../base/paths.ts";
 import { SCOPES_BY_COLOR } from "../highlight/scopes.ts";
 import { builtinTheme } from "../theme/builtin.ts";
+import { pageColors } from "../theme/page-colors.ts";
 import { createTheme, type Theme } from "../theme/theme.ts";
 
 function variables(theme: Theme): string {
-  const { colors, pageColors, appearance } = theme;
-  const page = Object.entries({ ...builtinTheme(appearance).export, ...pageColors }).filter(
-    ([, value]) => value !== "",
-  );
-  const all = [...Object.entries(colors), ...page.map(([name, value]) => [name, parseColor(value)] as const)];
-  const declarations = all
-    .filter(([name]) => /^\w+$/.test(name))
-    .map(([name, color]) => `--${name}: ${colorToHex(color)}`);
-  return `:root { color-scheme: ${appearance}; ${declarations.join("; ")} }`;
+  const declarations = Object.entries(pageColors(theme)).map(([name, color]) => `--${name}: ${color}`);
+  return `:root { color-scheme: ${theme.appearance}; ${declarations.join("; ")} }`;
 }
 
 /** A theme from a file sets the page's colours. With a built-in one, the page follows the reader's system. */

@@ -77,9 +77,14 @@ function refresh(): void {
 }
 
 /** Chooses a theme at start-up. Until a theme of that name is registered, a built-in one stands in. */
-export function initTheme(setting?: string): void {
+export function initTheme(setting?: string | Theme): void {
   choice = setting;
   refresh();
+}
+
+/** What to give `initTheme` in order to return to the present choice. */
+export function themeChoice(): string | Theme | undefined {
+  return choice;
 }
 
 export function setTheme(next: string | Theme): { success: boolean; error?: string } {

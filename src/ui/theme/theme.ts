@@ -54,7 +54,7 @@ export class Theme implements ThemeApi {
   readonly sourcePath: string | undefined;
   sourceInfo: SourceInfo | undefined;
   /** The backgrounds that the theme asks for in an exported page. */
-  readonly pageColors: NonNullable<ThemeOptions["export"]>;
+  readonly exportColors: NonNullable<ThemeOptions["export"]>;
   private readonly values: ColorValues<string>;
   private readonly mode: TerminalColorMode;
   private readonly declaredAppearance: ThemeAppearance | undefined;
@@ -74,7 +74,7 @@ export class Theme implements ThemeApi {
     this.sourcePath = options.sourcePath;
     this.sourceInfo = options.sourceInfo;
     this.declaredAppearance = options.appearance;
-    this.pageColors = options.export ?? {};
+    this.exportColors = options.export ?? {};
   }
 
   get appearance(): ThemeAppearance {
