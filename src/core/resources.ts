@@ -33,9 +33,9 @@ export function sourceRank({ scope, origin }: PathMetadata): number {
 }
 
 /** Marks a resource of a Claude Code plugin, whose placeholders follow that format's rules. */
-export interface PluginInfo {
+export interface PluginOrigin {
+  name: string;
   root: string;
-  dataDir: string;
   argumentNames: string[];
 }
 
@@ -45,7 +45,7 @@ export interface Skill {
   description: string;
   /** Left out of the system prompt, so that only `/skill:name` reaches it. */
   disableModelInvocation: boolean;
-  plugin?: PluginInfo;
+  plugin?: PluginOrigin;
   filePath: string;
   baseDir: string;
   sourceInfo: SourceInfo;
@@ -55,7 +55,7 @@ export interface PromptTemplate {
   name: string;
   description: string;
   argumentHint?: string;
-  plugin?: PluginInfo;
+  plugin?: PluginOrigin;
   /** The body, without frontmatter. */
   content: string;
   filePath: string;

@@ -5,7 +5,6 @@ import type {
   ImageContent,
   JsonValue,
   Model,
-  ModelThinkingLevel,
   SimpleStreamOptions,
   TextContent,
   Tool,
@@ -16,12 +15,13 @@ import type {
 } from "@earendil-works/pi-ai";
 import type { Static, TSchema } from "typebox";
 import type { AgentMessage } from "../messages.ts";
+import type { ThinkingLevel } from "../models/thinking.ts";
 
 /** A value whose shape only a tool and its own renderers know. Narrowing it would break the types of existing packages. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
 export type Untyped = any;
 
-export type ThinkingLevel = ModelThinkingLevel;
+export type { ThinkingLevel };
 export type QueueMode = "all" | "one-at-a-time";
 export type ToolExecutionMode = "parallel" | "sequential";
 export type ContentBlock = TextContent | ImageContent;

@@ -18,6 +18,7 @@ const SESSION_ACTIONS = [
   "setActiveTools",
   "getCommands",
   "getSettings",
+  "getExtensions",
   "setModel",
   "getThinkingLevel",
   "setThinkingLevel",

@@ -1,5 +1,7 @@
 import type { EventBus } from "./types.ts";
 
+export type { EventBus };
+
 export interface EventBusController extends EventBus {
   clear(): void;
 }

@@ -1,10 +1,5 @@
 import { reportFailure } from "./lifetime.ts";
-import type { Extension, ExtensionContext, ExtensionUIContext, ProjectTrustEventResult } from "./types.ts";
-
-/** There is no session yet, so this is all that a `project_trust` handler gets. */
-export interface ProjectTrustContext extends Pick<ExtensionContext, "cwd" | "mode" | "hasUI"> {
-  ui: Pick<ExtensionUIContext, "select" | "confirm" | "input" | "notify">;
-}
+import type { Extension, ExtensionContext, ProjectTrustContext, ProjectTrustEventResult } from "./types.ts";
 
 /** The first yes or no. A handler that throws has not decided. */
 export async function askExtensionsAboutTrust(

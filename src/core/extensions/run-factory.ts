@@ -19,11 +19,10 @@ export interface RunFactoryOptions {
   timeoutMs?: number;
 }
 
-/** Gives what a factory registered. If it throws or overruns, nothing of it remains. */
-export async function runFactory(factory: ExtensionFactory, options: RunFactoryOptions): Promise<Extension> {
-  const { path, resolvedPath = path, sourceInfo } = options;
-  const timeoutMs = options.timeoutMs ?? (Number(process.env.PI_EXTENSION_TIMEOUT_MS) || DEFAULT_TIMEOUT_MS);
-  const extension: Extension = {
+/** An extension that has registered nothing yet. */
+export function createExtension(origin: Pick<RunFactoryOptions, "path" | "resolvedPath" | "sourceInfo">): Extension {
+  const { path, resolvedPath = path, sourceInfo } = origin;
+  return {
     path,
     resolvedPath,
     sourceInfo,
@@ -39,6 +38,12 @@ export async function runFactory(factory: ExtensionFactory, options: RunFactoryO
     warnings: [],
     lifetime: { cleanups: new Set() },
   };
+}
+
+/** Gives what a factory registered. If it throws or overruns, nothing of it remains. */
+export async function runFactory(factory: ExtensionFactory, options: RunFactoryOptions): Promise<Extension> {
+  const timeoutMs = options.timeoutMs ?? (Number(process.env.PI_EXTENSION_TIMEOUT_MS) || DEFAULT_TIMEOUT_MS);
+  const extension = createExtension(options);
   const overrun = (): PierError =>
     new PierError("EXTENSION_TIMEOUT", `the extension did not finish loading within ${timeoutMs / 1000} s`, {
       hint: "move slow work into a session_start handler, or raise PI_EXTENSION_TIMEOUT_MS",

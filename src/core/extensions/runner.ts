@@ -35,6 +35,11 @@ export interface BoundShortcut extends ExtensionShortcut {
 
 /** The live extensions of one session, and what they offer together. */
 export class ExtensionRunner extends Dispatcher {
+  readonly host: ExtensionHost = {
+    actionsFor: (extension) => this.session.actionsFor(extension),
+    changed: (kind) => (kind === "handlers" ? this.forgetSubscribers() : this.session.changed(kind)),
+    report: (error) => this.emitError(error),
+  };
   private readonly session: RunnerHost;
   private readonly screen: Screen;
   private readonly contexts = new WeakMap<Extension, ExtensionContext>();
@@ -53,12 +58,7 @@ export class ExtensionRunner extends Dispatcher {
 
   /** Makes exactly these extensions live. Releasing the ones that are left out is the caller's job. */
   adopt(extensions: readonly Extension[]): void {
-    const host: ExtensionHost = {
-      actionsFor: (extension) => this.session.actionsFor(extension),
-      changed: (kind) => (kind === "handlers" ? this.forgetSubscribers() : this.session.changed(kind)),
-      report: (error) => this.emitError(error),
-    };
-    for (const extension of extensions) extension.host = host;
+    for (const extension of extensions) extension.host = this.host;
     this.extensions = [...extensions];
     this.forgetSubscribers();
   }

@@ -1,11 +1,11 @@
 import type { Api, Model, Provider } from "@earendil-works/pi-ai";
 import type { AutocompleteItem, KeyId } from "@earendil-works/pi-tui";
 import type { TSchema } from "typebox";
-import type { Settings } from "../../../base/settings/manager.ts";
+import type { Settings } from "../../../base/settings/types.ts";
 import type { ThinkingLevel, Untyped } from "../../agent/types.ts";
 import type { ExecOptions, ExecResult } from "../../exec.ts";
 import type { ModelRuntime } from "../../models/runtime.ts";
-import type { SlashCommandInfo } from "../../resources.ts";
+import type { SlashCommandInfo, SourceInfo } from "../../resources.ts";
 import type { UsageEntry } from "../../session/entries.ts";
 import type { ExtensionCommandContext, ExtensionContext, Messaging } from "./context.ts";
 import type { EventName, EventOf, ExtensionHandler, ResultOf } from "./events.ts";
@@ -77,6 +77,8 @@ export interface SessionActions extends Messaging<void> {
   setActiveTools(names: string[]): void;
   getCommands(): SlashCommandInfo[];
   getSettings(): Settings;
+  /** Pier only: every extension that is loaded. */
+  getExtensions(): { path: string; sourceInfo: SourceInfo }[];
   /** False when the model's provider has no credentials. */
   setModel(model: Model<Api>): Promise<boolean>;
   getThinkingLevel(): ThinkingLevel;

@@ -65,6 +65,11 @@ export interface ExtensionContext {
   setExitCode(code: number): void;
 }
 
+/** There is no session yet, so this is all that a `project_trust` handler gets. */
+export interface ProjectTrustContext extends Pick<ExtensionContext, "cwd" | "mode" | "hasUI"> {
+  ui: Pick<ExtensionUIContext, "select" | "confirm" | "input" | "notify">;
+}
+
 export interface ToolAccess {
   readonly tools: readonly AgentTool[];
   /** Runs a tool through the same checks and handlers as the model's calls. A failure is a result, never a rejection. */

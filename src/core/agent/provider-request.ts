@@ -1,0 +1,48 @@
+import type { ModelsSimpleStreamOptions } from "@earendil-works/pi-ai/models";
+import type { Agent } from "./agent.ts";
+import type { SessionCore } from "./core.ts";
+import type { StreamFn } from "./types.ts";
+
+/** Sends any request of the session, summaries included, with the user's settings and the extensions' headers. */
+export function createStreamFunction(core: SessionCore): StreamFn {
+  return (model, context, options) => {
+    const { settings, runner, models, sessionManager } = core;
+    const { timeoutMs, maxRetries = 0, maxRetryDelayMs } = settings.getProviderRetrySettings();
+    const transformHeaders: ModelsSimpleStreamOptions["transformHeaders"] = async (headers) => {
+      await runner.emit({ type: "before_provider_headers", headers });
+      return headers;
+    };
+    return models.streamSimple(model, context, {
+      ...{ timeoutMs, maxRetries, maxRetryDelayMs, transformHeaders },
+      sessionId: sessionManager.getSessionId(),
+      transport: settings.getTransport(),
+      thinkingBudgets: settings.getThinkingBudgets(),
+      websocketConnectTimeoutMs: settings.getWebSocketConnectTimeoutMs(),
+      ...options,
+    });
+  };
+}
+
+/** Connects the conversation's own requests to the provider events. */
+export function createProviderHooks(
+  core: SessionCore,
+): Pick<Agent, "onPayload" | "onResponse" | "onProviderStreamEvent"> {
+  return {
+    async onPayload(original) {
+      let payload = original;
+      for (const subscriber of core.runner.subscribers("before_provider_request")) {
+        const event = { type: "before_provider_request", payload } as const;
+        payload = (await core.runner.call<"before_provider_request">(subscriber, event)) ?? payload;
+      }
+      return payload;
+    },
+    async onResponse({ status, headers }) {
+      core.retry.responseHeaders = headers;
+      await core.runner.emit({ type: "after_provider_response", status, headers });
+    },
+    onProviderStreamEvent(data, { provider, api, id }) {
+      if (!core.runner.hasHandlers("provider_stream_event")) return undefined;
+      return core.runner.emit({ type: "provider_stream_event", provider, api, model: id, data });
+    },
+  };
+}
