@@ -1,26 +1,21 @@
-import type { Api, Model } from "@earendil-works/pi-ai";
 import type { TUI } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine } from "../../base/plain-text.ts";
 import { formatCount } from "../../base/quantities.ts";
+import { type ChatModel, modelReference } from "../../core/models/provider-config.ts";
 import type { ModelRuntime } from "../../core/models/runtime.ts";
 import { fuzzySearch, Picker } from "../dialogs/picker.ts";
 import { theme } from "../theme/active.ts";
 
-export type AnyModel = Model<Api>;
-type ModelName = Pick<AnyModel, "provider" | "id">;
-
-export function modelKey({ provider, id }: ModelName): string {
-  return `${provider}/${id}`;
-}
+type ModelName = Pick<ChatModel, "provider" | "id">;
 
 export function modelLabel({ provider, id }: ModelName): string {
   return `${plainLine(id)} ${theme.fg("dim", plainLine(provider))}`;
 }
 
-export const searchModels = fuzzySearch((model: AnyModel) => `${modelKey(model)} ${model.name}`);
+export const searchModels = fuzzySearch((model: ChatModel) => `${modelReference(model)} ${model.name}`);
 
-function describeModel({ name, contextWindow, cost, reasoning, input }: AnyModel): string {
+function describeModel({ name, contextWindow, cost, reasoning, input }: ChatModel): string {
   const facts = [
     plainLine(name),
     `${formatCount(contextWindow)} context`,
@@ -32,37 +27,31 @@ function describeModel({ name, contextWindow, cost, reasoning, input }: AnyModel
 }
 
 /** `/model`. It opens on the scoped models, if there are any, and Tab shows all that have credentials. */
-export class ModelSelectorComponent extends Picker<AnyModel> {
+export class ModelSelectorComponent extends Picker<ChatModel> {
   constructor(
     tui: TUI,
-    current: AnyModel | undefined,
-    runtime: Pick<ModelRuntime, "getAvailable" | "getError">,
-    scopedModels: readonly { model: AnyModel }[],
-    onSelect: (model: AnyModel) => void,
+    current: ChatModel | undefined,
+    runtime: Pick<ModelRuntime, "getAvailableSnapshot" | "getError" | "refresh">,
+    scopedModels: readonly { model: ChatModel }[],
+    onSelect: (model: ChatModel) => void,
     onCancel: () => void,
     query?: string,
-    onSelectAsDefault?: (model: AnyModel) => void,
+    onSelectAsDefault?: (model: ChatModel) => void,
     defaultModel?: ModelName,
   ) {
-    const is = (wanted: ModelName | undefined, model: AnyModel): boolean =>
-      !!wanted && modelKey(wanted) === modelKey(model);
+    const is = (wanted: ModelName | undefined, model: ChatModel): boolean =>
+      !!wanted && modelReference(wanted) === modelReference(model);
     const scoped = scopedModels.map(({ model }) => model);
     let showScoped = scoped.length > 0;
-    let available: readonly AnyModel[] | undefined;
-    let problem = runtime.getError();
-    const show = (): void => {
-      const searching = this.getSearchInput().getValue() !== "";
-      this.setItems(showScoped ? scoped : (available ?? []), (model) => searching || is(current, model));
-      tui.requestRender();
-    };
+    let problem: string | undefined;
+    const listed = (): readonly ChatModel[] => (showScoped ? scoped : runtime.getAvailableSnapshot());
     const switchScope = (): void => {
       showScoped = !showScoped;
-      show();
+      this.setItems(listed(), (model) => this.getSearchInput().getValue() !== "" || is(current, model));
     };
     super({
       title: () => (showScoped ? "Choose a model (scoped)" : "Choose a model"),
-      description: problem && plainLine(problem),
-      items: scoped,
+      items: listed(),
       query,
       search: searchModels,
       initial: (model) => is(current, model),
@@ -70,11 +59,8 @@ export class ModelSelectorComponent extends Picker<AnyModel> {
         label: modelLabel(model),
         note: [is(current, model) && "current", is(defaultModel, model) && "default"].filter(Boolean).join(", "),
       }),
-      detail: (model) => (model ? describeModel(model) : ""),
-      emptyText: () => {
-        if (!available) return problem ? plainLine(problem) : "Loading…";
-        return available.length ? "No model matches" : "No provider has credentials yet. Use /login";
-      },
+      detail: (model) => (problem ? `\n${theme.fg("warning", plainLine(problem))}` : model ? describeModel(model) : ""),
+      emptyText: () => (listed().length ? "No model matches" : "No provider has credentials yet. Use /login"),
       actions: [
         ...(scoped.length ? [{ key: "tui.input.tab", hint: "scoped or all", run: switchScope } as const] : []),
         {
@@ -86,15 +72,15 @@ export class ModelSelectorComponent extends Picker<AnyModel> {
       onSelect,
       onCancel,
     });
-    runtime.getAvailable().then(
-      (models) => {
-        available = models;
-        if (!showScoped) show();
-      },
-      (error) => {
-        problem = errorMessage(error);
+    // The list opens at once, and takes in what a changed models.json or a provider's own list adds.
+    void runtime
+      .refresh()
+      .then(() => runtime.getError(), errorMessage)
+      .then((error) => {
+        problem = error;
+        const selected = this.selected;
+        this.setItems(listed(), (model) => is(selected ?? current, model));
         tui.requestRender();
-      },
-    );
+      });
   }
 }

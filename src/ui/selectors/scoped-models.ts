@@ -1,6 +1,7 @@
+import { type ChatModel, modelReference } from "../../core/models/provider-config.ts";
 import { Picker } from "../dialogs/picker.ts";
 import { theme } from "../theme/active.ts";
-import { type AnyModel, modelKey, modelLabel, searchModels } from "./model.ts";
+import { modelLabel, searchModels } from "./model.ts";
 
 /** `provider/id` in cycling order, or null for every model. */
 type Scope = string[] | null;
@@ -14,17 +15,17 @@ export interface ScopeCallbacks {
 }
 
 /** `/scoped-models`: which models the cycling keys go through, and in what order. */
-export class ScopedModelsSelectorComponent extends Picker<AnyModel> {
+export class ScopedModelsSelectorComponent extends Picker<ChatModel> {
   constructor(
-    { allModels, enabledModelIds }: { allModels: AnyModel[]; enabledModelIds: Scope },
+    { allModels, enabledModelIds }: { allModels: ChatModel[]; enabledModelIds: Scope },
     callbacks: ScopeCallbacks,
   ) {
     let chosen = new Set(enabledModelIds);
     let saved = true;
     const scope = (): Scope => (chosen.size ? [...chosen] : null);
-    const ordered = (): AnyModel[] => {
+    const ordered = (): ChatModel[] => {
       const ranks = new Map([...chosen].map((key, rank) => [key, rank]));
-      const rankOf = (model: AnyModel): number => ranks.get(modelKey(model)) ?? ranks.size;
+      const rankOf = (model: ChatModel): number => ranks.get(modelReference(model)) ?? ranks.size;
       return allModels.toSorted((a, b) => rankOf(a) - rankOf(b));
     };
     const choose = (keys: string[]): void => {
@@ -33,14 +34,14 @@ export class ScopedModelsSelectorComponent extends Picker<AnyModel> {
       this.setItems(ordered());
       callbacks.onChange(scope());
     };
-    const switchTo = (on: boolean, models: readonly AnyModel[]): void => {
-      const keys = new Set(models.map(modelKey));
+    const switchTo = (on: boolean, models: readonly ChatModel[]): void => {
+      const keys = new Set(models.map(modelReference));
       choose(on ? [...chosen, ...keys] : [...chosen].filter((key) => !keys.has(key)));
     };
-    const toggle = (model: AnyModel, group = [model]): void => switchTo(!chosen.has(modelKey(model)), group);
-    const move = (step: number) => (model: AnyModel | undefined) => {
+    const toggle = (model: ChatModel, group = [model]): void => switchTo(!chosen.has(modelReference(model)), group);
+    const move = (step: number) => (model: ChatModel | undefined) => {
       const keys = [...chosen];
-      const from = model ? keys.indexOf(modelKey(model)) : -1;
+      const from = model ? keys.indexOf(modelReference(model)) : -1;
       if (from < 0 || from + step < 0) return;
       keys.splice(from + step, 0, ...keys.splice(from, 1));
       choose(keys);
@@ -49,13 +50,14 @@ export class ScopedModelsSelectorComponent extends Picker<AnyModel> {
       saved = true;
       callbacks.onPersist(scope());
     };
-    const siblingsOf = ({ provider }: AnyModel): AnyModel[] => allModels.filter((model) => model.provider === provider);
+    const siblingsOf = ({ provider }: ChatModel): ChatModel[] =>
+      allModels.filter((model) => model.provider === provider);
     super({
       title: () => `Models to cycle through: ${chosen.size || "all"}${saved ? "" : " (not saved)"}`,
       items: ordered(),
       search: searchModels,
       row: (model) => ({
-        label: `${chosen.has(modelKey(model)) ? theme.fg("success", "●") : theme.fg("dim", "○")} ${modelLabel(model)}`,
+        label: `${chosen.has(modelReference(model)) ? theme.fg("success", "●") : theme.fg("dim", "○")} ${modelLabel(model)}`,
       }),
       verb: "switch",
       actions: [
