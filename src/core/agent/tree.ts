@@ -38,7 +38,7 @@ async function move(
   options: NavigateTreeOptions,
   signal: AbortSignal,
 ): Promise<Move> {
-  const { sessionManager, runner, settings } = core;
+  const { sessionManager, runner } = core;
   const { summarize = false, ...wishes } = options;
   const { newLeafId, editorText } = resolveTreeNavigationTarget(target);
   const oldLeafId = sessionManager.getLeafId();
@@ -57,7 +57,7 @@ async function move(
   try {
     if (summarize && !summary) {
       const summarizer = await sessionSummarizer(core, { source: "branchSummary" }, signal, answer?.model);
-      summary = await summarizeBranch(entries, summarizer, { ...instructions, ...settings.getBranchSummarySettings() });
+      summary = await summarizeBranch(entries, summarizer, instructions);
     }
   } catch (error) {
     if (!signal.aborted) throw error;

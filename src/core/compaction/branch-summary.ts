@@ -2,7 +2,7 @@ import type { NavigateTreeOptions } from "../extensions/types.ts";
 import { sessionEntryToContextMessages } from "../session/context.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { ReadonlySessionManager } from "../session/manager.ts";
-import { collectFileOperations, withFileLists } from "./files.ts";
+import { collectFileOperations, type FileLists, withFileLists } from "./files.ts";
 import { HANDOVER_FORM, type Summarizer, summarize, withFocus } from "./summarize.ts";
 import type { Summary } from "./types.ts";
 
@@ -25,7 +25,7 @@ export async function summarizeBranch(
   entries: SessionEntry[],
   summarizer: Summarizer,
   { customInstructions, replaceInstructions }: NavigateTreeOptions,
-): Promise<Summary | undefined> {
+): Promise<Summary<FileLists> | undefined> {
   const messages = entries.flatMap(sessionEntryToContextMessages).filter(({ role }) => role !== "system");
   if (messages.length === 0) return undefined;
   const task = replaceInstructions && customInstructions ? customInstructions : withFocus(TASK, customInstructions);
