@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { withFileLock, withFileLockSync } from "../base/file-lock.ts";
 import { statIfPresent, writeFileAtomic } from "../base/files.ts";
 import { editSettingsText } from "../base/settings/file.ts";
-import type { PackageSource } from "../base/settings/types.ts";
+import type { PackageSource, Settings } from "../base/settings/types.ts";
 import { type Change, isSameState, type Operation, recordPending, settleHistory } from "./history.ts";
 import { canonicalJson, formatLock, settingsDigest } from "./lock/file.ts";
 import type { LockedPackages } from "./lock/types.ts";
@@ -87,6 +87,19 @@ function writeAll([first, decisive, tidying]: PlannedWrite[]): void {
   tidy(tidying.text);
 }
 
+function writeKeepingTrust({ keepTrust }: PackageContext, scope: Scope, writes: PlannedWrite[]): void {
+  if (scope.name === "project" && keepTrust) keepTrust(dirname(scope.dir), writes, () => writeAll(writes));
+  else writeAll(writes);
+}
+
+/** For a change to settings that does not concern the lock. */
+export function editSettings(context: PackageContext, scope: Scope, edit: (settings: Settings) => void): void {
+  const path = settingsPathOf(scope);
+  withFileLockSync(path, () => {
+    writeKeepingTrust(context, scope, [{ path, text: editSettingsText(savedText(path) ?? "", path, edit) }]);
+  });
+}
+
 function commit(context: PackageContext, scope: Scope, { command, changes, undoes }: Plan): boolean {
   const state = readState(scope);
   if (!changes.every(({ key, before }) => isSameState(before, packageState(state, key)))) return false;
@@ -94,11 +107,7 @@ function commit(context: PackageContext, scope: Scope, { command, changes, undoe
   rememberScope(context.agentDir, scope);
   settleHistory(context.agentDir, state);
   if (command && changes.length > 0) recordPending(context.agentDir, state, { command, changes, undoes });
-  if (scope.name === "project" && context.keepTrust) {
-    context.keepTrust(dirname(scope.dir), writes, () => writeAll(writes));
-  } else {
-    writeAll(writes);
-  }
+  writeKeepingTrust(context, scope, writes);
   settleHistory(context.agentDir, readState(scope));
   return true;
 }

@@ -39,12 +39,10 @@ export interface InstalledPackage extends DeclaredPackage {
 export type PackageFolder = Pick<InstalledPackage, "source" | "root" | "tree" | "marketplaceEntry">;
 
 export interface Inspection {
-  /** Before any filter from settings. */
-  resources: Record<ResourceKind, { name: string }[]>;
+  /** Paths relative to the package's root, before any filter from settings. */
+  resources: Record<ResourceKind, string[]>;
   /** An error refuses the install or update. */
   diagnostics: Diagnostic[];
-  /** The parts of another agent's plugin that Pier does not load. */
-  notLoaded?: string[];
 }
 
 export interface PlannedWrite {
@@ -64,8 +62,8 @@ export interface PackageContext {
    * stay so after each of them, since the process may be killed between two.
    */
   keepTrust?: (projectRoot: string, planned: PlannedWrite[], write: () => void) => void;
-  /** Set when a command works on a project that is not trusted, whose lock may then not have scripts run. */
-  isProjectUntrusted?: boolean;
+  /** A command can work on a project that is not trusted, whose lock may then not have scripts run. Default: it is. */
+  isProjectTrusted?: () => boolean;
   onProgress?: (message: string) => void;
   /** Whether git may ask for a password on the terminal. */
   interactive?: boolean;

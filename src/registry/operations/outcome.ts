@@ -40,7 +40,7 @@ export interface Step {
 }
 
 function resourceNames(inspection: Inspection | undefined): ResourceName[] {
-  return RESOURCE_KINDS.flatMap((kind) => inspection?.resources[kind].map(({ name }) => ({ kind, name })) ?? []);
+  return RESOURCE_KINDS.flatMap((kind) => inspection?.resources[kind].map((name) => ({ kind, name })) ?? []);
 }
 
 export function compareResources(

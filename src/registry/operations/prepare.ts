@@ -17,7 +17,7 @@ import { compatibilityWarnings } from "./compatibility.ts";
 
 /** A cloned project's lock can say `allowScripts`, which is its author's consent and not this user's. */
 export function refuseUntrustedScripts(session: Session, { scope, source }: Declaration, locked?: LockedPackage): void {
-  if (!locked?.allowScripts || scope !== "project" || !session.context.isProjectUntrusted) return;
+  if (!locked?.allowScripts || scope !== "project" || (session.context.isProjectTrusted?.() ?? true)) return;
   throw new PierError("UNTRUSTED_PROJECT", `this project's lock allows the install scripts of ${source}`, {
     detail: "The project is not trusted, so they were not run. Nothing was changed.",
     hint: "run `pi trust`, or pass --approve",
@@ -106,8 +106,6 @@ export async function preparePackage(
     });
   }
   session.warnings.push(...(inspection?.diagnostics ?? []));
-  if (inspection?.notLoaded?.length)
-    warn(session, `${name}: Pier does not load its ${inspection.notLoaded.join(", ")}`);
   if (!locked?.allowScripts) warnOfSkippedScripts(session, declaration, scripts);
   for (const message of compatibilityWarnings(name, readManifest(installed.root))) warn(session, message);
   return inspection;

@@ -1,6 +1,6 @@
 import { PierError } from "../../base/errors.ts";
 import { type PackageSource, sourceOf } from "../../base/settings/types.ts";
-import { transact } from "../commit.ts";
+import { type Plan, transact } from "../commit.ts";
 import { type Change, type HistoryRecord, readHistory } from "../history.ts";
 import { forEachPackage, type Session, withSession } from "../session.ts";
 import { type Declaration, packageState, parseEntries, readState, type ScopeState, withSource } from "../state.ts";
@@ -73,7 +73,7 @@ export async function rollBack(context: PackageContext, scopes: Scope[], name?: 
   if (!latest) throw nothing();
   const { scope } = latest;
   return withSession(context, async (session) => {
-    const { changes } = await transact(context, scope, async (state) => {
+    const { changes } = await transact(context, scope, async (state): Promise<Plan> => {
       const record = lastUndoable(context, state, name);
       if (!record) throw nothing();
       const reversed = record.changes.map((change) => reverse(state, change));

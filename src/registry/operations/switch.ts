@@ -1,5 +1,6 @@
-import { posix } from "node:path";
+import { dirname, posix, relative, sep } from "node:path";
 import { isJsonObject } from "../../base/jsonc.ts";
+import { isInside, resolvePath } from "../../base/paths.ts";
 import {
   type FilteredPackage,
   type PackageSource,
@@ -8,7 +9,7 @@ import {
   type ResourceLists,
   sourceOf,
 } from "../../base/settings/types.ts";
-import { transact } from "../commit.ts";
+import { editSettings, transact } from "../commit.ts";
 import { withoutCredentials } from "../git/source.ts";
 import { type Declaration, declare, packageState, withFilters } from "../state.ts";
 import type { PackageContext, Scope } from "../types.ts";
@@ -20,7 +21,7 @@ type Entry = FilteredPackage & { whenEnabled?: ResourceLists };
 export interface ResourceTarget {
   kind: ResourceKind;
   /** From the package's root. */
-  relativePath: string;
+  path: string;
 }
 
 export function isSwitchedOff(entry: PackageSource): boolean {
@@ -50,7 +51,7 @@ function switchPackage(entry: Entry, on: boolean): Entry {
 }
 
 /** An empty list means none and a missing one means all, so neither may come about by accident. */
-function switchResource(entry: Entry, { kind, relativePath }: ResourceTarget, on: boolean): Entry {
+function switchResource(entry: Entry, { kind, path: relativePath }: ResourceTarget, on: boolean): Entry {
   const { [kind]: list, whenEnabled: _, ...rest } = entry;
   const plain = (path: string): string => posix.normalize(path).replace(/\/(SKILL\.md)?$/i, "");
   const isAbout = (pattern: string): boolean =>
@@ -89,5 +90,20 @@ export async function setEnabled(
     return {
       changes: [{ key, before, after: { ...before, entry: Object.keys(edited).length > 1 ? edited : edited.source } }],
     };
+  });
+}
+
+/** Switches files that belong to no package, through the scope's own lists of resources. Paths are absolute. */
+export function setFilesEnabled(context: PackageContext, scope: Scope, files: ResourceTarget[], on: boolean): void {
+  editSettings(context, scope, (settings) => {
+    for (const { kind, path } of files) {
+      const isAbout = (pattern: string): boolean =>
+        /^[+-]/.test(pattern) && resolvePath(pattern.slice(1), scope.dir) === path;
+      const written = isInside(dirname(scope.dir), path) ? relative(scope.dir, path).split(sep).join("/") : path;
+      settings[kind] = [
+        ...(settings[kind] ?? []).filter((pattern) => !isAbout(pattern)),
+        `${on ? "+" : "-"}${written}`,
+      ];
+    }
   });
 }
