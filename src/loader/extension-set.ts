@@ -84,9 +84,16 @@ export async function loadExtensionSet(
   for (const { inline, path } of inlines) {
     if (!attempts.has(path)) attempts.set(path, await attemptInline(inline, path, options, runtime));
   }
+  return { ...sortAttempts(attempts, wanted), runtime };
+}
 
-  const result: LoadExtensionsResult = { extensions: [], errors: [], runtime };
-  for (const path of wanted) {
+/** Parts the attempts at `paths`, in that order, into those that worked and those that did not. */
+export function sortAttempts(
+  attempts: Attempts,
+  paths: Iterable<string> = attempts.keys(),
+): Omit<LoadExtensionsResult, "runtime"> {
+  const result: Omit<LoadExtensionsResult, "runtime"> = { extensions: [], errors: [] };
+  for (const path of paths) {
     const attempt = attempts.get(path) as LoadAttempt;
     if ("extension" in attempt) result.extensions.push(attempt.extension);
     else result.errors.push({ path, error: attempt.diagnostic.message, diagnostic: attempt.diagnostic });

@@ -4,7 +4,12 @@ import { SettingsManager } from "../base/settings/manager.ts";
 import type { ResourceKind } from "../base/settings/types.ts";
 import { extensionDiagnostics } from "../core/extensions/clashes.ts";
 import { createExtensionRuntime } from "../core/extensions/runtime.ts";
-import type { Extension, ExtensionRuntime, LoadExtensionsResult } from "../core/extensions/types.ts";
+import type {
+  Extension,
+  ExtensionRuntime,
+  LoadExtensionsResult,
+  ProjectTrustContext,
+} from "../core/extensions/types.ts";
 import type { ContextFile, ResourceExtensionPaths, ResourceLoader } from "../core/resources.ts";
 import {
   discoverEverything,
@@ -16,7 +21,7 @@ import {
 import type { fetchTemporary } from "./discover/package-set.ts";
 import { type Discovery, enabledOfKind, type Resource, rankResources } from "./discover/resource.ts";
 import { resourcesAt } from "./discover/top-level.ts";
-import type { Attempts, LoadAttempt } from "./extension-set.ts";
+import type { Attempts } from "./extension-set.ts";
 import type { ExtensionSource } from "./load-extensions.ts";
 import type {
   DefaultResourceLoaderOptions,
@@ -35,6 +40,16 @@ export interface LoadedPackage extends PackageDiscovery {
 
 /** `broken` marks an extension or package that did not load. The run can go on without it, if the user says so. */
 export type LoaderDiagnostic = Diagnostic & { broken?: boolean };
+
+function unattendedContext(cwd: string): ProjectTrustContext {
+  const unanswered = async (): Promise<undefined> => undefined;
+  return {
+    cwd,
+    mode: "print",
+    hasUI: false,
+    ui: { select: unanswered, input: unanswered, confirm: async () => false, notify() {} },
+  };
+}
 
 const CONTRIBUTED_KINDS = { skillPaths: "skills", promptPaths: "prompts", themePaths: "themes" } as const;
 
@@ -60,12 +75,12 @@ export class DefaultResourceLoader implements ResourceLoader {
     this.#settings = options.settingsManager ?? SettingsManager.create(cwd, agentDir);
     const override = options.trust?.override ?? (options.trust ? undefined : this.#settings.declaredTrust);
     this.#options = { ...options, cwd, agentDir, trust: { ...options.trust, override } };
-    this.#extensions = { extensions: [], errors: [], runtime: createExtensionRuntime(options.eventBus) };
+    this.#extensions = { extensions: [], errors: [], runtime: createExtensionRuntime() };
   }
 
   /** Loads everything afresh. Releasing the extensions of an earlier load is the session's job. */
   async reload({ resolveProjectTrust: decide }: ResourceLoaderReloadOptions = {}): Promise<void> {
-    const runtime = createExtensionRuntime(this.#options.eventBus);
+    const runtime = createExtensionRuntime();
     runtime.flagValues = this.#extensions.runtime.flagValues;
     const attempts: Attempts = new Map();
     this.#settings.setProjectTrusted(false);
@@ -92,10 +107,12 @@ export class DefaultResourceLoader implements ResourceLoader {
     this.#trust = await this.#decideTrust(async () =>
       this.#extensions.extensions.filter(({ sourceInfo }) => sourceInfo.scope !== "project"),
     );
-    const projectBlocked = !this.#trust.trusted && this.#settings.isProjectTrusted();
+    let projectBlocked = !this.#trust.trusted && this.#settings.isProjectTrusted();
     if (!projectBlocked) {
       this.#settings.setProjectTrusted(this.#trust.trusted);
       await this.#settings.reload();
+      // Settings that stop parsing keep their last values, but trust no longer covers the files that those name.
+      projectBlocked = this.#settings.getDiagnostics("project").some(({ type }) => type === "error");
       this.#inventory = await this.#discover();
     }
     this.#loadText();
@@ -108,7 +125,7 @@ export class DefaultResourceLoader implements ResourceLoader {
       const extensions = await personalExtensions();
       if (!extensions.some(({ handlers }) => handlers.has("project_trust"))) return undefined;
       const { askExtensionsAboutTrust } = await import("../core/extensions/project-trust.ts");
-      return askExtensionsAboutTrust(extensions, trust?.context ?? cwd);
+      return askExtensionsAboutTrust(extensions, trust?.context ?? unattendedContext(cwd));
     };
     return resolveProjectTrust({
       ...trust,
@@ -177,10 +194,13 @@ export class DefaultResourceLoader implements ResourceLoader {
     this.#loadText();
   }
 
-  /** Runs one extension afresh, without putting it in place of the running one. */
-  async loadExtension(source: ExtensionSource): Promise<LoadAttempt> {
-    const { attemptFiles } = await import("./extension-set.ts");
-    return (await attemptFiles([source], this.#options, this.#extensions.runtime)).get(source.path) as LoadAttempt;
+  /** Runs extensions afresh, without putting them in place of the running ones. A failure joins the errors. */
+  async loadExtensions(sources: ExtensionSource[]): Promise<Attempts> {
+    const { attemptFiles, sortAttempts } = await import("./extension-set.ts");
+    const attempts = await attemptFiles(sources, this.#options, this.#extensions.runtime);
+    const earlier = this.#extensions.errors.filter(({ path }) => !attempts.has(path));
+    this.#extensions = { ...this.#extensions, errors: [...earlier, ...sortAttempts(attempts).errors] };
+    return attempts;
   }
 
   /** Puts `next` in the place of the extension at `path`, or adds it. Undefined removes that extension. */
@@ -229,6 +249,10 @@ export class DefaultResourceLoader implements ResourceLoader {
   /** Those that a filter switches off are included. */
   getResources(): Resource[] {
     return this.#inventory.resources;
+  }
+
+  getTrust(): TrustOutcome {
+    return this.#trust;
   }
 
   getWatchRoots(): string[] {

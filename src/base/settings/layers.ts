@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../diagnostics.ts";
-import { errorMessage, PierError } from "../errors.ts";
+import { type Diagnostic, toDiagnostic } from "../diagnostics.ts";
+import { PierError } from "../errors.ts";
 import { readTextIfPresent } from "../files.ts";
 import { isJsonObject, type JsonObject } from "../jsonc.ts";
 import { editSettingsFile, parseSettings } from "./file.ts";
@@ -59,7 +59,7 @@ export class SettingsLayers {
         Object.assign(layer, { values: settings, diagnostics: warnings });
       } catch (error) {
         this.#errors.push({ scope, path: layer.path, error: error as Error });
-        layer.diagnostics = [{ type: "error", message: errorMessage(error), hint: `fix ${layer.path}` }];
+        layer.diagnostics = [toDiagnostic(error)];
       }
     }
     this.#merge();
@@ -85,8 +85,9 @@ export class SettingsLayers {
   }
 
   /** What is wrong with the files as they were last read. An error means that a whole file was not used. */
-  getDiagnostics(): Diagnostic[] {
-    return [...this.#layers.global.diagnostics, ...this.#layers.project.diagnostics];
+  getDiagnostics(scope?: SettingsScope): Diagnostic[] {
+    const layers = scope ? [this.#layers[scope]] : Object.values(this.#layers);
+    return layers.flatMap(({ diagnostics }) => diagnostics);
   }
 
   isProjectTrusted(): boolean {

@@ -40,9 +40,9 @@ function printReview({ root, state, loads, changes }: TrustReview): void {
 function printStatus(review: TrustReview, json?: boolean): void {
   const { root, state, loads, changes, project } = review;
   const trusted = isTrustedState(state, readSettingsFile(userSettingsPath(project.agentDir)).defaultProjectTrust);
-  if (json) return printJson({ root, state, trusted, loads, changes });
-  printReview(review);
-  if (trusted && !isTrustedState(state, "ask"))
+  if (json) printJson({ root, state, trusted, loads, changes });
+  else printReview(review);
+  if (!json && trusted && !isTrustedState(state, "ask"))
     print('\nIt loads all the same, because "defaultProjectTrust" is "always".');
 }
 

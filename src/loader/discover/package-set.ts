@@ -1,6 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Diagnostic } from "../../base/diagnostics.ts";
-import { errorMessage, PierError } from "../../base/errors.ts";
+import { type Diagnostic, toDiagnostic } from "../../base/diagnostics.ts";
 import { ancestors, findProjectRoot } from "../../base/paths.ts";
 import type { SettingsManager } from "../../base/settings/manager.ts";
 import { resolvePackages, resolveTemporary } from "../../registry/installed.ts";
@@ -33,8 +32,7 @@ export async function fetchTemporary(
       packages.push(...resolved.packages);
       diagnostics.push(...resolved.diagnostics);
     } catch (error) {
-      const { detail, hint } = error instanceof PierError ? error : { detail: undefined, hint: undefined };
-      diagnostics.push({ type: "error", message: errorMessage(error), frame: detail, hint });
+      diagnostics.push(toDiagnostic(error));
     }
   }
   return { packages, diagnostics };

@@ -1,4 +1,5 @@
 import { loadEntry } from "../../base/bundle.ts";
+import { type Document, splitDocument } from "../../base/frontmatter-split.ts";
 import { ResourceError } from "./resource-file.ts";
 import type * as YamlReader from "./yaml-frontmatter.entry.ts";
 
@@ -8,8 +9,6 @@ import type * as YamlReader from "./yaml-frontmatter.entry.ts";
  */
 
 const MAX_HEADER_LENGTH = 64 * 1024;
-const OPENING_FENCE = /^(?:[ \t]*\n)*---[ \t]*\n/;
-const CLOSING_FENCE = /^---[ \t]*$/m;
 const FIELD_START = /^(["']?)([\w$][\w.$-]*)\1[ \t]*:(?:[ \t]|$)/;
 const BLANK_OR_COMMENT = /^\s*(#|$)/;
 const SIMPLE_QUOTES = /^(?:"([^"\\]*)"|'([^']*)')$/;
@@ -25,29 +24,6 @@ export interface Field {
   line: number;
   /** What follows the colon, then the value's further lines. */
   lines: string[];
-}
-
-export interface Document {
-  /** The text between the fences. Undefined when there are none. */
-  header?: string;
-  /** The file's line on which the header begins. */
-  headerLine: number;
-  body: string;
-}
-
-export function splitDocument(content: string): Document {
-  const text = content.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  const opening = OPENING_FENCE.exec(text.slice(0, MAX_HEADER_LENGTH))?.[0];
-  if (opening === undefined) return { headerLine: 1, body: text };
-  const headerLine = opening.split("\n").length;
-  const rest = text.slice(opening.length);
-  const closing = CLOSING_FENCE.exec(rest);
-  if (!closing) return { headerLine, body: text };
-  return {
-    header: rest.slice(0, closing.index),
-    headerLine,
-    body: rest.slice(closing.index + closing[0].length).trim(),
-  };
 }
 
 function cutIntoFields({ header = "", headerLine }: Document): Map<string, Field> {
