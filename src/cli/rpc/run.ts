@@ -59,4 +59,13 @@ export async function runRpc(options: AgentOptions): Promise<void> {
     await leave(0);
   });
   await ready;
+  const { watchResources } = await import("../../sdk/live-reload.ts");
+  watchResources(runtime, {
+    onReload({ failed, diagnostics, ...changes }) {
+      const errors = failed.map(({ diagnostic }) => diagnostic);
+      reportProblems(ui, [...errors, ...diagnostics]);
+      stdout.writeRecord({ type: "resources_reloaded", ...changes, failed: failed.map(({ path }) => path) });
+    },
+    onProblem: (problem) => reportProblems(ui, [problem]),
+  });
 }

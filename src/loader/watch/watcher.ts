@@ -9,8 +9,8 @@ const QUIET_MS = 20;
 const GONE = ["ENOENT", "ENOTDIR"];
 
 export interface Watcher {
-  /** Replaces what is watched. A path may be a file or a folder, and need not exist yet. */
-  watch(paths: string[]): void;
+  /** Replaces what is watched. A path may be a file or a folder, and need not exist yet. False if nothing differs. */
+  watch(paths: string[]): boolean;
   close(): void;
 }
 
@@ -94,9 +94,10 @@ export function createWatcher(onChange: () => void, onError: (error: unknown) =>
 
   return {
     watch(paths) {
-      if (paths.join("\0") === roots.join("\0")) return;
+      if (paths.join("\0") === roots.join("\0")) return false;
       roots = paths;
       open();
+      return true;
     },
     close() {
       clearTimeout(quiet);
