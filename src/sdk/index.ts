@@ -4,48 +4,182 @@
  */
 export { CONFIG_DIR_NAME, getAgentDir, getPackageDir } from "../base/paths.ts";
 export { SettingsManager, type SettingsManagerCreateOptions } from "../base/settings/manager.ts";
+export type { CompactionSettings, DefaultProjectTrust, PackageSource, RetrySettings } from "../base/settings/types.ts";
+export { PI_COMPAT_VERSION as VERSION } from "../base/version.ts";
 export { AgentSession } from "../core/agent/session.ts";
+export type {
+  AgentSessionConfig,
+  AgentSessionEvent,
+  AgentSessionEventListener,
+  ModelCycleResult,
+  PromptOptions,
+  SessionStats,
+} from "../core/agent/session-types.ts";
+export type { AgentToolResult, AgentToolUpdateCallback, ScopedModel, ToolExecutionMode } from "../core/agent/types.ts";
 export { collectEntriesForBranchSummary } from "../core/compaction/branch-summary.ts";
-export { compact, generateBranchSummary, generateSummary, generateSummaryWithUsage, type GenerateBranchSummaryOptions } from "../core/compaction/pi-api.ts";
+export {
+  compact,
+  type GenerateBranchSummaryOptions,
+  generateBranchSummary,
+  generateSummary,
+  generateSummaryWithUsage,
+} from "../core/compaction/pi-api.ts";
 export { DEFAULT_COMPACTION_SETTINGS, findTurnStartIndex, shouldCompact } from "../core/compaction/prepare.ts";
 export { serializeConversation } from "../core/compaction/serialize.ts";
-export { estimateTokens, getLastAssistantUsage } from "../core/compaction/tokens.ts";
+export { calculateContextTokens, estimateTokens, getLastAssistantUsage } from "../core/compaction/tokens.ts";
+export type { CompactionResult, FileOperations } from "../core/compaction/types.ts";
+export type { ExecOptions, ExecResult } from "../core/exec.ts";
 export { createEventBus, type EventBusController } from "../core/extensions/event-bus.ts";
-export { defineTool, isBashToolResult, isEditToolResult, isFindToolResult, isGrepToolResult, isLsToolResult, isReadToolResult, isToolCallEventType, isWriteToolResult } from "../core/extensions/helpers.ts";
+export {
+  defineTool,
+  isBashToolResult,
+  isEditToolResult,
+  isFindToolResult,
+  isGrepToolResult,
+  isLsToolResult,
+  isReadToolResult,
+  isToolCallEventType,
+  isWriteToolResult,
+} from "../core/extensions/helpers.ts";
 export { ExtensionRunner } from "../core/extensions/runner.ts";
 export { createExtensionRuntime } from "../core/extensions/runtime.ts";
+export type * from "../core/extensions/types.ts";
 export { detectSupportedImageMimeTypeFromFile } from "../core/images/detect.ts";
-export { formatDimensionNote, resizeImage, type ResizedImage } from "../core/images/resize.ts";
+export { formatDimensionNote, type ResizedImage, resizeImage } from "../core/images/resize.ts";
 export { convertToLlm } from "../core/messages.ts";
 export { readStoredCredential } from "../core/models/auth-storage.ts";
-export { resolveCliModel, type ResolveCliModelResult } from "../core/models/cli-model.ts";
+export { type ResolveCliModelResult, resolveCliModel } from "../core/models/cli-model.ts";
+export type { ProviderConfig, ProviderModelConfig } from "../core/models/provider-config.ts";
 export { ModelRegistry } from "../core/models/registry.ts";
-export { ModelRuntime, type CreateModelRuntimeOptions } from "../core/models/runtime.ts";
-export { resolveModelScopeWithDiagnostics, type ModelScopeDiagnostic, type ResolveModelScopeResult } from "../core/models/scope.ts";
-export { parseSkillBlock, type ParsedSkillBlock } from "../core/prompts/skill-block.ts";
+export { type CreateModelRuntimeOptions, ModelRuntime } from "../core/models/runtime.ts";
+export {
+  type ModelScopeDiagnostic,
+  type ResolveModelScopeResult,
+  resolveModelScopeWithDiagnostics,
+} from "../core/models/scope.ts";
+export { type ParsedSkillBlock, parseSkillBlock } from "../core/prompts/skill-block.ts";
 export { formatSkillsForPrompt } from "../core/prompts/skill-list.ts";
-export { createSyntheticSourceInfo, type SlashCommandInfo, type SourceInfo, type PathMetadata, type ResourceDiagnostic, type ResourceLoader, type PromptTemplate, type Skill } from "../core/resources.ts";
-export { buildContextEntries, buildSessionContext, buildSessionProjection, getLatestCompactionEntry, sessionEntryToContextMessages } from "../core/session/context.ts";
-export { CURRENT_SESSION_VERSION, type BranchSummaryEntry, type CompactionEntry, type ContextEditableContent, type ContextEditEntry, type CustomEntry, type CustomMessageEntry, type FileEntry, type ModelChangeEntry, type NewSessionOptions, type ProjectedSessionEntry, type SessionContext, type SessionEntry, type SessionEntryBase, type SessionHeader, type SessionInfo, type SessionInfoEntry, type SessionMessageEntry, type SessionProjection, type SessionTreeNode, type ThinkingLevelChangeEntry } from "../core/session/entries.ts";
+export type {
+  BuildSystemPromptOptions,
+  NormalizedBuildSystemPromptOptions,
+  SystemPromptModel,
+} from "../core/prompts/types.ts";
+export {
+  createSyntheticSourceInfo,
+  type PathMetadata,
+  type PromptTemplate,
+  type ResourceDiagnostic,
+  type ResourceLoader,
+  type Skill,
+  type SlashCommandInfo,
+  type SourceInfo,
+} from "../core/resources.ts";
+export {
+  buildContextEntries,
+  buildSessionContext,
+  buildSessionProjection,
+  getLatestCompactionEntry,
+  sessionEntryToContextMessages,
+} from "../core/session/context.ts";
+export {
+  type BranchSummaryEntry,
+  type CompactionEntry,
+  type ContextEditableContent,
+  type ContextEditEntry,
+  CURRENT_SESSION_VERSION,
+  type CustomEntry,
+  type CustomMessageEntry,
+  type FileEntry,
+  type ModelChangeEntry,
+  type NewSessionOptions,
+  type ProjectedSessionEntry,
+  type SessionContext,
+  type SessionEntry,
+  type SessionEntryBase,
+  type SessionHeader,
+  type SessionInfo,
+  type SessionInfoEntry,
+  type SessionMessageEntry,
+  type SessionProjection,
+  type SessionTreeNode,
+  type ThinkingLevelChangeEntry,
+} from "../core/session/entries.ts";
 export { migrateSessionEntries, parseSessionEntries } from "../core/session/format.ts";
 export { SessionManager } from "../core/session/manager.ts";
-export { createEditToolDefinition, createReadToolDefinition, createWriteToolDefinition, type EditOperations, type EditToolDetails, type EditToolInput, type EditToolOptions, type ReadOperations, type ReadToolDetails, type ReadToolInput, type ReadToolOptions, type WriteOperations, type WriteToolInput, type WriteToolOptions } from "../core/tools/files/definitions.ts";
+export type { ThemeBg, ThemeColor, ThemeStyle, ThemeToken } from "../core/theme.ts";
+export {
+  createEditToolDefinition,
+  createReadToolDefinition,
+  createWriteToolDefinition,
+  type EditOperations,
+  type EditToolDetails,
+  type EditToolInput,
+  type EditToolOptions,
+  type ReadOperations,
+  type ReadToolDetails,
+  type ReadToolInput,
+  type ReadToolOptions,
+  type WriteOperations,
+  type WriteToolInput,
+  type WriteToolOptions,
+} from "../core/tools/files/definitions.ts";
 export { generateDiffString, generateUnifiedPatch } from "../core/tools/files/diff.ts";
-export { createBashTool, createCodingTools, createEditTool, createFindTool, createGrepTool, createLsTool, createReadOnlyTools, createReadTool, createWriteTool, type ToolsOptions } from "../core/tools/index.ts";
+export {
+  createBashTool,
+  createCodingTools,
+  createEditTool,
+  createFindTool,
+  createGrepTool,
+  createLsTool,
+  createReadOnlyTools,
+  createReadTool,
+  createWriteTool,
+  type ToolsOptions,
+} from "../core/tools/index.ts";
 export { withFileMutationQueue } from "../core/tools/mutation-queue.ts";
-export { createFindToolDefinition, createGrepToolDefinition, createLsToolDefinition, type FindOperations, type FindToolDetails, type FindToolInput, type FindToolOptions, type GrepOperations, type GrepToolDetails, type GrepToolInput, type GrepToolOptions, type LsOperations, type LsToolDetails, type LsToolInput, type LsToolOptions } from "../core/tools/search/definitions.ts";
-export { createBashToolDefinition, type BashOperations, type BashSpawnContext, type BashSpawnHook, type BashToolDetails, type BashToolInput, type BashToolOptions } from "../core/tools/shell/definition.ts";
+export {
+  createFindToolDefinition,
+  createGrepToolDefinition,
+  createLsToolDefinition,
+  type FindOperations,
+  type FindToolDetails,
+  type FindToolInput,
+  type FindToolOptions,
+  type GrepOperations,
+  type GrepToolDetails,
+  type GrepToolInput,
+  type GrepToolOptions,
+  type LsOperations,
+  type LsToolDetails,
+  type LsToolInput,
+  type LsToolOptions,
+} from "../core/tools/search/definitions.ts";
+export {
+  type BashOperations,
+  type BashSpawnContext,
+  type BashSpawnHook,
+  type BashToolDetails,
+  type BashToolInput,
+  type BashToolOptions,
+  createBashToolDefinition,
+} from "../core/tools/shell/definition.ts";
 export { createLocalBashOperations, getShellConfig, type ShellConfig } from "../core/tools/shell/local.ts";
-export { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, formatSize, truncateHead, truncateLine, truncateTail, type TruncationOptions, type TruncationResult } from "../core/tools/truncate.ts";
+export {
+  DEFAULT_MAX_BYTES,
+  DEFAULT_MAX_LINES,
+  formatSize,
+  type TruncationOptions,
+  type TruncationResult,
+  truncateHead,
+  truncateLine,
+  truncateTail,
+} from "../core/tools/truncate.ts";
 export { loadProjectContextFiles } from "../loader/discover/instructions.ts";
 export { parseFrontmatter, stripFrontmatter } from "../loader/parse/frontmatter.ts";
 export { DefaultResourceLoader } from "../loader/resource-loader.ts";
-export { ProjectTrustStore, hasTrustRequiringProjectResources } from "../loader/trust/pi-api.ts";
-export { createAgentSession, createAgentSessionFromServices, type CreateAgentSessionFromServicesOptions, type CreateAgentSessionOptions, type CreateAgentSessionResult } from "./create-session.ts";
-export { getDocsPath, getExamplesPath, getReadmePath, isPowerShellToolResult } from "./host/small-exports.ts";
-export { ArminComponent, CredentialSynchronizationError, DefaultPackageManager, FooterComponent, InteractiveMode, RpcClient, SHELL_COMMAND_ENV_VAR, SettingsSelectorComponent, ShowImagesSelectorComponent, ThemeSelectorComponent, VIRTUAL_MODEL_STATE_ENTRY, convertToPng, createCodemodeExtension, createLocalPowerShellOperations, createMcpExtension, createPowerShellTool, createPowerShellToolDefinition, createToolSearchExtension, discoverAndLoadExtensions, findCutPoint, getPowerShellConfig, parseArgs, prepareBranchEntries, runPrintMode, runRpcMode, wrapRegisteredTool, wrapRegisteredTools, DEFAULT_AGENT_IDENTITY, agentLoop, agentLoopContinue, runAgentLoop, runAgentLoopContinue, setDefaultStreamFn, streamProxy } from "./host/unsupported.ts";
-export { AgentSessionRuntime, createAgentSessionRuntime, type CreateAgentSessionRuntimeFactory, type CreateAgentSessionRuntimeResult } from "./runtime.ts";
-export { createAgentSessionServices, type AgentSessionServices, type CreateAgentSessionServicesOptions } from "./services.ts";
+export type { InlineExtension } from "../loader/resource-options.ts";
+export { hasTrustRequiringProjectResources, ProjectTrustStore } from "../loader/trust/pi-api.ts";
+export type { AppKeybinding } from "../ui/app-keys.ts";
 export { copyToClipboard } from "../ui/clipboard.ts";
 export { DynamicBorder } from "../ui/components/border.ts";
 export { BorderedLoader } from "../ui/components/bordered-loader.ts";
@@ -61,7 +195,11 @@ export { keyHint, keyText, rawKeyHint } from "../ui/key-hints.ts";
 export { AssistantMessageComponent } from "../ui/messages/assistant.ts";
 export { BashExecutionComponent } from "../ui/messages/bash-execution.ts";
 export { CustomMessageComponent } from "../ui/messages/custom.ts";
-export { BranchSummaryMessageComponent, CompactionSummaryMessageComponent, SkillInvocationMessageComponent } from "../ui/messages/summary.ts";
+export {
+  BranchSummaryMessageComponent,
+  CompactionSummaryMessageComponent,
+  SkillInvocationMessageComponent,
+} from "../ui/messages/summary.ts";
 export { ToolExecutionComponent, type ToolExecutionOptions } from "../ui/messages/tool-execution.ts";
 export { UserMessageComponent } from "../ui/messages/user.ts";
 export { UserMessageSelectorComponent } from "../ui/selectors/fork.ts";
@@ -75,18 +213,54 @@ export { Theme, type ThemeAppearance } from "../ui/theme/theme.ts";
 export { getMarkdownTheme, getSelectListTheme, getSettingsListTheme } from "../ui/theme/widgets.ts";
 export { formatReadLineRange } from "../ui/tools/describe.ts";
 export { renderDiff } from "../ui/tools/diff.ts";
-export type { AgentSessionConfig, AgentSessionEvent, AgentSessionEventListener, ModelCycleResult, PromptOptions, SessionStats } from "../core/agent/session-types.ts";
-export type { CompactionResult, FileOperations } from "../core/compaction/types.ts";
-export type { AgentToolResult, AgentToolUpdateCallback, ToolExecutionMode, ScopedModel } from "../core/agent/types.ts";
-export type { AppKeybinding } from "../ui/app-keys.ts";
-export type { BuildSystemPromptOptions, NormalizedBuildSystemPromptOptions, SystemPromptModel } from "../core/prompts/types.ts";
-export type { ExecOptions, ExecResult } from "../core/exec.ts";
-export type { InlineExtension } from "../loader/resource-options.ts";
-export type { ProviderConfig, ProviderModelConfig } from "../core/models/provider-config.ts";
-export type { CompactionSettings, DefaultProjectTrust, PackageSource, RetrySettings } from "../base/settings/types.ts";
-export type { Theme, ThemeBg, ThemeColor, ThemeStyle, ThemeToken } from "../core/theme.ts";
-export { PI_COMPAT_VERSION as VERSION } from "../base/version.ts";
-export type * from "../core/extensions/types.ts";
 export * from "./additions.ts";
+export {
+  type CreateAgentSessionFromServicesOptions,
+  type CreateAgentSessionOptions,
+  type CreateAgentSessionResult,
+  createAgentSession,
+  createAgentSessionFromServices,
+} from "./create-session.ts";
 export * from "./host/small-exports.ts";
-export { ArminComponent, CredentialSynchronizationError, DefaultPackageManager, FooterComponent, InteractiveMode, RpcClient, SHELL_COMMAND_ENV_VAR, SettingsSelectorComponent, ShowImagesSelectorComponent, ThemeSelectorComponent, VIRTUAL_MODEL_STATE_ENTRY, convertToPng, createCodemodeExtension, createLocalPowerShellOperations, createMcpExtension, createPowerShellTool, createPowerShellToolDefinition, createToolSearchExtension, discoverAndLoadExtensions, findCutPoint, getPowerShellConfig, main, parseArgs, prepareBranchEntries, runPrintMode, runRpcMode, wrapRegisteredTool, wrapRegisteredTools } from "./host/unsupported.ts";
+export { getDocsPath, getExamplesPath, getReadmePath, isPowerShellToolResult } from "./host/small-exports.ts";
+export {
+  ArminComponent,
+  CredentialSynchronizationError,
+  convertToPng,
+  createCodemodeExtension,
+  createLocalPowerShellOperations,
+  createMcpExtension,
+  createPowerShellTool,
+  createPowerShellToolDefinition,
+  createToolSearchExtension,
+  DefaultPackageManager,
+  discoverAndLoadExtensions,
+  FooterComponent,
+  findCutPoint,
+  getPowerShellConfig,
+  InteractiveMode,
+  main,
+  parseArgs,
+  prepareBranchEntries,
+  RpcClient,
+  runPrintMode,
+  runRpcMode,
+  SettingsSelectorComponent,
+  SHELL_COMMAND_ENV_VAR,
+  ShowImagesSelectorComponent,
+  ThemeSelectorComponent,
+  VIRTUAL_MODEL_STATE_ENTRY,
+  wrapRegisteredTool,
+  wrapRegisteredTools,
+} from "./host/unsupported.ts";
+export {
+  AgentSessionRuntime,
+  type CreateAgentSessionRuntimeFactory,
+  type CreateAgentSessionRuntimeResult,
+  createAgentSessionRuntime,
+} from "./runtime.ts";
+export {
+  type AgentSessionServices,
+  type CreateAgentSessionServicesOptions,
+  createAgentSessionServices,
+} from "./services.ts";

@@ -25,7 +25,11 @@ export function watchResources(runtime: WatchedRuntime, hooks: ReloadHooks): () 
     const cause = errorCode(error) ?? problem.message;
     if (seenProblems.has(cause)) return;
     seenProblems.add(cause);
-    hooks.onProblem({ type: "warning", message: `some saves will go unnoticed: ${problem.message}`, hint: "use /reload" });
+    hooks.onProblem({
+      type: "warning",
+      message: `some saves will go unnoticed: ${problem.message}`,
+      hint: "use /reload",
+    });
   }
 
   async function catchUp(): Promise<void> {
@@ -54,7 +58,10 @@ export function watchResources(runtime: WatchedRuntime, hooks: ReloadHooks): () 
   }
 
   const watcher = createWatcher(catchUp, warn);
-  const review = setInterval(() => !isReloading && runtime.session.isIdle && reviewPaths() && catchUp(), REVIEW_PATHS_MS).unref();
+  const review = setInterval(
+    () => !isReloading && runtime.session.isIdle && reviewPaths() && catchUp(),
+    REVIEW_PATHS_MS,
+  ).unref();
   reviewPaths();
   const { resourceLoader, agentDir } = runtime.services;
   if (knownExtensionPaths(resourceLoader).some((path) => hasChanged(resourceLoader, agentDir, path))) void catchUp();

@@ -93,14 +93,21 @@ test("dependencies stay loaded until they change, and a bus listener fires once"
   const pi = await start(box);
   await pi.save({ "extensions/a/index.ts": listener(2) });
   expect(await pi.ask("b")).toEqual([1, 1]);
-  await pi.save({ "extensions/a/node_modules/dep/index.js": "globalThis.imports += 10", "extensions/a/index.ts": listener(3) });
+  await pi.save({
+    "extensions/a/node_modules/dep/index.js": "globalThis.imports += 10",
+    "extensions/a/index.ts": listener(3),
+  });
   expect(await pi.ask("b")).toEqual([1, 11]);
 });
 
 test("extensions that share a JavaScript file still share it after it is saved", async () => {
   const box = sandbox();
   const user = (name: string) => `import { state } from "../state.mjs"; ${showing(name, "++state.count")}`;
-  box.writeAgent({ "extensions/a.ts": user("a"), "extensions/b.ts": user("b"), "state.mjs": "export const state = { count: 0 }" });
+  box.writeAgent({
+    "extensions/a.ts": user("a"),
+    "extensions/b.ts": user("b"),
+    "state.mjs": "export const state = { count: 0 }",
+  });
   const pi = await start(box);
   expect([await pi.ask("a"), await pi.ask("b")]).toEqual([1, 2]);
   await pi.save({ "state.mjs": "export const state = { count: 10 }" });
@@ -111,7 +118,11 @@ test("a broken save keeps the running version and shows the place", async () => 
   const box = sandbox();
   box.writeAgent({ "extensions/a.ts": showing("a", "1") });
   const pi = await start(box);
-  for (const broken of ["\nconst = 1", "export default () => process.exit(1)", `import "../lib/later.ts"; ${showing("a", "2")}`]) {
+  for (const broken of [
+    "\nconst = 1",
+    "export default () => process.exit(1)",
+    `import "../lib/later.ts"; ${showing("a", "2")}`,
+  ]) {
     expect(await pi.save({ "extensions/a.ts": broken })).toMatchObject({ loaded: [], failed: [expect.any(String)] });
     expect(await pi.ask("a")).toBe(1);
   }
@@ -175,7 +186,10 @@ test("from nothing: an extension in settings, a skill and a template come and go
 test("a build that deletes and recreates dist/ is followed, in a later session too", async () => {
   const box = sandbox();
   const dist = join(box.project, "kit/dist");
-  box.writeProject({ "kit/package.json": { pi: { extensions: ["dist/index.js"] } }, "kit/dist/index.js": showing("a", "1") });
+  box.writeProject({
+    "kit/package.json": { pi: { extensions: ["dist/index.js"] } },
+    "kit/dist/index.js": showing("a", "1"),
+  });
   box.writeAgent({ "settings.json": { packages: [join(box.project, "kit")] } });
   const pi = await start(box);
   const rebuild = (value: number) => () => {

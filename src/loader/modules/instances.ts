@@ -1,8 +1,8 @@
 import { createRequire, Module } from "node:module";
 import { dirname, sep } from "node:path";
-import type { ImportLog } from "./import-log.ts";
 import { compiledFile, hashOfFile, isCurrent } from "./cache.ts";
 import { isScript, isTypeScript } from "./compiled.ts";
+import type { ImportLog } from "./import-log.ts";
 import { createNamespace, type Namespace } from "./namespace.ts";
 import type { CachedFile, Pack } from "./pack.ts";
 import { isDependencyOf, isInStore } from "./resolve.ts";

@@ -19,7 +19,9 @@ function editableFiles(loader: DefaultResourceLoader, agentDir: string, path: st
 
 /** The resource folders, and each file that an extension has imported, wherever it lies. */
 export function pathsToWatch(loader: DefaultResourceLoader, agentDir: string): string[] {
-  const imported = knownExtensionPaths(loader).flatMap((path) => editableFiles(loader, agentDir, path).map(([file]) => file));
+  const imported = knownExtensionPaths(loader).flatMap((path) =>
+    editableFiles(loader, agentDir, path).map(([file]) => file),
+  );
   return [...new Set([...loader.getWatchRoots(), ...imported])].sort();
 }
 

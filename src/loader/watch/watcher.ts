@@ -87,7 +87,9 @@ export function createWatcher(onChange: () => void, onError: (error: unknown) =>
     for (const root of roots) attempt(() => planTree(plan, root));
     for (const dir of plan.keys()) {
       const listener = (event: string, name: string | null): void => notice(dir, event, name);
-      attempt(() => handles.push(watch(dir, { persistent: false }, listener).on("error", () => notice(dir, "rename", null))));
+      attempt(() =>
+        handles.push(watch(dir, { persistent: false }, listener).on("error", () => notice(dir, "rename", null))),
+      );
     }
     for (const handle of previous) handle.close();
   }

@@ -3,4 +3,13 @@ export { Agent } from "../../core/agent/agent.ts";
 export type * from "../../core/agent/types.ts";
 export type { AgentMessage } from "../../core/messages.ts";
 export type { ThinkingLevel } from "../../core/models/thinking.ts";
-export { DEFAULT_AGENT_IDENTITY, agentLoop, agentLoopContinue, runAgentLoop, runAgentLoopContinue, runToolCall, setDefaultStreamFn, streamProxy } from "./unsupported.ts";
+export {
+  agentLoop,
+  agentLoopContinue,
+  DEFAULT_AGENT_IDENTITY,
+  runAgentLoop,
+  runAgentLoopContinue,
+  runToolCall,
+  setDefaultStreamFn,
+  streamProxy,
+} from "./unsupported.ts";
