@@ -3,7 +3,9 @@ import { basename, join } from "node:path";
 import type { Plugin } from "rolldown";
 import { bundleChunks, bundleRuntime } from "./build/bundle.ts";
 import { writeLaunchers } from "./build/launchers.ts";
+import { writeNotices } from "./build/notices.ts";
 import { distDir, sourceDir } from "./build/places.ts";
+import { writeTypes } from "./build/types.ts";
 
 const ENTRY_SUFFIX = ".entry.ts";
 
@@ -27,5 +29,7 @@ for (const name of ["host-entries", "pi-ai", "pi-tui", "npm"]) {
 }
 
 rmSync(distDir, { recursive: true, force: true });
-await Promise.all([bundleChunks(entries, plugins), bundleRuntime()]);
+const types = process.argv.includes("--no-types") ? undefined : writeTypes();
+const [chunks] = await Promise.all([bundleChunks(entries, plugins), bundleRuntime(), types]);
+writeNotices(chunks);
 writeLaunchers();

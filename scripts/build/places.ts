@@ -3,3 +3,4 @@ import { join } from "node:path";
 export const rootDir = join(import.meta.dirname, "..", "..");
 export const sourceDir = join(rootDir, "src");
 export const distDir = join(rootDir, "dist");
+export const librariesDir = join(rootDir, "node_modules");

@@ -9,12 +9,14 @@ export interface RuntimeBindings extends Omit<ExtensionBindings, "commandContext
   commandContextActions?: Partial<ExtensionCommandContextActions>;
   /** Called with this session and each later one, before its extensions start. The place to subscribe. */
   onSession?(session: AgentSession): void | Promise<void>;
+  /** Called once a session's extensions have started. */
+  onStarted?(session: AgentSession): void;
 }
 
 /** Connects a front end to the runtime's session and to each that replaces it, and starts their extensions. */
 export function bindRuntime(
   runtime: AgentSessionRuntime<ResourceLoader>,
-  { onSession, ...bindings }: RuntimeBindings,
+  { onSession, onStarted, ...bindings }: RuntimeBindings,
 ): Promise<void> {
   const commandContextActions: ExtensionCommandContextActions = {
     waitForIdle: () => runtime.session.waitForIdle(),
@@ -28,6 +30,7 @@ export function bindRuntime(
   const bind = async (session: AgentSession): Promise<void> => {
     await onSession?.(session);
     await session.bindExtensions({ ...bindings, commandContextActions });
+    onStarted?.(session);
   };
   runtime.setRebindSession(bind);
   return bind(runtime.session);

@@ -23,6 +23,6 @@ export function toToolSelection({ tools, excludeTools, noTools }: ToolOptions): 
     allowedToolNames: allowList ?? (noTools === "all" ? added : undefined),
     excludedToolNames: excludeTools,
     initialActiveToolNames: noTools && !allowList ? [] : undefined,
-    defaultToolModifiers: modifiers,
+    defaultToolModifiers: modifiers.length > 0 ? modifiers : undefined,
   };
 }

@@ -18,7 +18,11 @@ export function claimFlags(extensions: Extension[], { unknownFlags, words }: Age
   for (const { name, value, nextWordIndex } of unknownFlags) {
     const type = extensions.find(({ flags }) => flags.has(name))?.flags.get(name)?.type;
     const text = value ?? words[nextWordIndex ?? -1];
-    if (!type) error ??= unknownOption(`--${name}`);
+    if (!type)
+      error ??= unknownOption(
+        `--${name}`,
+        extensions.flatMap(({ flags }) => [...flags.keys()].map((known) => `--${known}`)),
+      );
     else if (type === "boolean" && [undefined, "true", "false"].includes(value)) values.set(name, value !== "false");
     else if (type === "string" && text !== undefined) {
       values.set(name, text);

@@ -1,7 +1,9 @@
 import { type Command, Option } from "commander";
+import { closestWord } from "../../base/closest-word.ts";
 import { PierError } from "../../base/errors.ts";
 import { resolvePath } from "../../base/paths.ts";
 import { THINKING_LEVELS, type ThinkingLevel } from "../../core/models/thinking.ts";
+import { createProgram } from "../program.ts";
 
 /** A flag that Pier does not know, and that an extension may. */
 export interface UnknownFlag {
@@ -127,8 +129,12 @@ export function readAgentOptions(command: Command, leftOver: string[], literal: 
   return { ...command.opts<AgentOptions>(), words: [...words, ...literal], unknownFlags };
 }
 
-export function unknownOption(flag: string): PierError {
+export function unknownOption(flag: string, extensionFlags: string[] = []): PierError {
+  const known = defineAgentOptions(createProgram()).options.flatMap(({ long }) => long ?? []);
+  const meant = closestWord(flag, [...known, ...extensionFlags]);
   return new PierError("UNKNOWN_OPTION", `unknown option ${flag}`, {
-    hint: "`pi --help` lists the options; to send it as a message, put `--` before it",
+    hint: meant
+      ? `did you mean ${meant}?`
+      : "`pi --help` lists the options; to send it as a message, put `--` before it",
   });
 }

@@ -4,7 +4,7 @@ import { plainText } from "../../base/plain-text.ts";
 import type { AgentSession } from "../../core/agent/session.ts";
 import { noModelError } from "../../core/models/guidance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
-import { printDiagnostics } from "../output.ts";
+import { note, printDiagnostics } from "../output.ts";
 import { printExtensionError, superviseProcess } from "./headless.ts";
 import { launch } from "./launch.ts";
 import type { AgentOptions } from "./options.ts";
@@ -53,6 +53,7 @@ export async function runPrint(options: AgentOptions): Promise<void> {
       mode: isJson ? "json" : "print",
       onSession: follow,
       onError: printExtensionError,
+      onNotice: (message, type = "info") => (type === "info" ? note(message) : printDiagnostics([{ type, message }])),
       shutdownHandler: () => (wantsShutdown = true),
     });
     for (const { text, images } of prompts) {

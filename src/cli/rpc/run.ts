@@ -34,18 +34,21 @@ export async function runRpc(options: AgentOptions): Promise<void> {
     ]);
   }
 
+  async function leaveWhenIdle(): Promise<void> {
+    await new Promise(setImmediate);
+    await dispatcher.drained();
+    await runtime.session.waitForIdle();
+    await leave(0);
+  }
+
   const ready = bindRuntime(runtime, {
     mode: "rpc",
     uiContext: Object.assign(createHeadlessUI(appearanceOf(() => runtime.services)), ui.members),
     onSession: follow,
     onError: ({ extensionPath, event, error }) =>
       stdout.writeRecord({ type: "extension_error", extensionPath, event, error }),
-    async shutdownHandler() {
-      await new Promise(setImmediate);
-      await dispatcher.drained();
-      await runtime.session.waitForIdle();
-      await leave(0);
-    },
+    // Not awaited: the command that asks for it is one of those that have to finish first.
+    shutdownHandler: () => void leaveWhenIdle(),
   });
   const dispatcher = createDispatcher(runtime, stdout, ui, ready);
   const reader = createRecordReader(dispatcher.receive, () =>

@@ -1,0 +1,52 @@
+/* Installs Pier outside the checkout, from its tarball and from a git URL, and uses each copy as a new user would. */
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { writeFiles } from "../src/sdk/testing/scratch.ts";
+import { startScriptedModel } from "../src/sdk/testing/scripted-server.ts";
+import { librariesDir, rootDir } from "./build/places.ts";
+
+async function run(cwd: string, command: string, args: string[], env = process.env): Promise<string> {
+  const running = promisify(execFile)(command, args, { cwd, env });
+  running.child.stdin?.end();
+  return (await running).stdout;
+}
+
+async function useInstalledCopy(dir: string, command: string): Promise<void> {
+  const env = { PATH: process.env.PATH, HOME: join(dir, "home") };
+  const pi = (...args: string[]): Promise<string> => run(dir, command, args, env);
+  const call = { name: "fresh_count", arguments: { text: "a b c" } };
+  const model = await startScriptedModel([{ toolCalls: [call] }, ({ lastText }) => lastText]);
+  try {
+    writeFiles(env.HOME, { ".pi/agent/models.json": model.modelsJson });
+    await pi("new", "package", "fresh");
+    await pi("check", "fresh");
+    await pi("test", "fresh");
+    await run(dir, join(librariesDir, ".bin", "tsc"), ["-p", "fresh"]);
+    await pi("install", "./fresh", "builtin:notes", "builtin:observe");
+    assert.equal(await pi("-p", "Count"), "3 words\n");
+  } finally {
+    await model.close();
+  }
+}
+
+const work = mkdtempSync(join(tmpdir(), "pier-installs-"));
+try {
+  const tarball = (await run(rootDir, "npm", ["pack", "--pack-destination", work])).trim().split("\n").at(-1) ?? "";
+  const sources = { tarball: join(work, tarball), git: `git+${pathToFileURL(rootDir)}` };
+  for (const [name, source] of Object.entries(sources)) {
+    const dir = join(work, name);
+    writeFiles(dir, { "package.json": { private: true } });
+    await run(dir, "npm", ["install", source]);
+    await useInstalledCopy(dir, join(dir, "node_modules", ".bin", "pi"));
+    const exported = 'import { createAgentSession } from "pier-agent"; console.log(typeof createAgentSession)';
+    assert.equal(await run(dir, process.execPath, ["--input-type=module", "--eval", exported]), "function\n");
+    console.log(`Pier works when installed from its ${name}.`);
+  }
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}
