@@ -12,6 +12,7 @@ import { createCatalogueCache } from "./catalogue-cache.ts";
 import { declaredModelHeaders } from "./compose-models.ts";
 import { resolveHeaders } from "./config-value.ts";
 import { type AuthStatus, Credentials, systemAuthContext } from "./credentials.ts";
+import { getDeviceId } from "./device-id.ts";
 import { type HttpOptions, prepareHttp } from "./http/fetch.ts";
 import { parseModelsFile } from "./models-file.ts";
 import type { ChatModel, ProviderConfig } from "./provider-config.ts";
@@ -167,9 +168,10 @@ export class ModelRuntime {
     return this.credentials.store.list(options);
   }
 
-  async login(...[provider, ...rest]: Parameters<Ai.Models["login"]>): Promise<Ai.Credential> {
-    const credential = await this.dispatcherFor(provider).login(provider, ...rest);
-    await this.refresh({ providers: [provider], signal: rest[1].signal });
+  async login(...[provider, type, interaction, options]: Parameters<Ai.Models["login"]>): Promise<Ai.Credential> {
+    const identity = { agentName: "Pier", getDeviceId: () => getDeviceId(getAgentDir()), ...options };
+    const credential = await this.dispatcherFor(provider).login(provider, type, interaction, identity);
+    await this.refresh({ providers: [provider], signal: interaction.signal });
     return credential;
   }
 
