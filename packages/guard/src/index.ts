@@ -69,7 +69,7 @@ export default function guard(pi: ExtensionAPI): void {
   pi.on("input", (_event, ctx) => {
     if (workspace) return undefined;
     ctx.ui.notify(ctx.hasUI ? `${fault}\n  Then run /reload.` : fault, "error");
-    return { action: "handled" };
+    return { action: "handled" } as const;
   });
 
   pi.on("before_agent_start", ({ systemPromptOptions }) => {

@@ -38,12 +38,12 @@ export function enforceLimits(pi: ExtensionAPI, limits: Limits): void {
     clock = setInterval(() => {
       const now = performance.now();
       // The time that a person takes to answer is not the agent's.
-      if (openDialogs === 0) stopIf(run.passTime((now - lastTick) / 1000), ctx);
+      if (openDialogs <= 0) stopIf(run.passTime((now - lastTick) / 1000), ctx);
       lastTick = now;
     }, TICK_MS);
   });
   pi.on("ui_prompt_start", () => void openDialogs++);
-  pi.on("ui_prompt_end", () => void (openDialogs = Math.max(0, openDialogs - 1)));
+  pi.on("ui_prompt_end", () => void openDialogs--);
   pi.on("session_shutdown", () => clearInterval(clock));
 
   pi.on("turn_start", (_event, ctx) => stopIf(run.beginTurn(), ctx));
