@@ -13,8 +13,6 @@ function localTime(time: string): string {
 
 function history(options: ScopeOptions & { json?: boolean }): void {
   const entries = listHistory(getAgentDir(), scopesWithHistory(options));
-  if (options.json) return printJson(entries);
-  if (entries.length === 0) return print("No package has been installed, updated or removed yet.");
   const rows = entries.flatMap(({ time, command, packages, rolledBack }) =>
     packages.map((outcome, index) => [
       index === 0 ? localTime(time) : "",
@@ -23,7 +21,9 @@ function history(options: ScopeOptions & { json?: boolean }): void {
       `${outcome.action} ${describeChange(outcome)}`,
     ]),
   );
-  printTable(["When", "Command", "Scope", "Change"], rows);
+  if (options.json) printJson(entries);
+  else if (rows.length === 0) print("No package has been installed, updated or removed yet.");
+  else printTable(["When", "Command", "Scope", "Change"], rows);
 }
 
 export function define(command: Command): void {

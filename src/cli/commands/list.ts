@@ -14,13 +14,7 @@ const HEALTH_STYLES: Record<PackageReport["health"], Style> = {
   missing: "yellow",
 };
 
-function list(options: ScopeOptions & { json?: boolean }): void {
-  const { scopes, skipped } = scopesInForce(options);
-  const { packages, diagnostics } = describePackages(getAgentDir(), packageListsOf(scopes));
-  printDiagnostics([...skipped, ...diagnostics]);
-  if (options.json) return printJson(packages);
-  if (packages.length === 0)
-    return print("No packages are installed. `pi search` finds some, and `pi install` adds them.");
+function printPackages(packages: PackageReport[]): void {
   const rows = packages.map(({ source, version, commit, scope, health, resources }) => [
     source,
     describeVersion({ version: version ?? undefined, commit: commit ?? undefined }) || "-",
@@ -30,6 +24,15 @@ function list(options: ScopeOptions & { json?: boolean }): void {
   ]);
   printTable(["Package", "Version", "Scope", "Health", "Resources"], rows);
   printDiagnostics(packages.flatMap(({ problems }) => problems).map((problem) => ({ ...problem, type: "warning" })));
+}
+
+function list(options: ScopeOptions & { json?: boolean }): void {
+  const { scopes, skipped } = scopesInForce(options);
+  const { packages, diagnostics } = describePackages(getAgentDir(), packageListsOf(scopes));
+  printDiagnostics([...skipped, ...diagnostics]);
+  if (options.json) printJson(packages);
+  else if (packages.length > 0) printPackages(packages);
+  else print("No packages are installed. `pi search` finds some, and `pi install` adds them.");
 }
 
 export function define(command: Command): void {

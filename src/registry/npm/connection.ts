@@ -1,5 +1,7 @@
+import { type LookupAddress, lookup } from "node:dns";
 import { type Agent, Agent as HttpAgent, type RequestOptions } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
+import type { LookupFunction } from "node:net";
 import { createSecureContext } from "node:tls";
 import getAuth from "npm-registry-fetch/lib/auth.js";
 import { readTextIfPresent } from "../../base/files.ts";
@@ -20,6 +22,26 @@ function certificateAuthorities(config: NpmConfig): TlsOptions["ca"] {
   const file = textSetting(config, "cafile");
   const inline = [config.ca ?? []].flat().map((text) => String(text).replaceAll("\\n", "\n"));
   return (file && readTextIfPresent(resolvePath(file))) || (inline.length > 0 ? inline : undefined);
+}
+
+/** Asks about each host once. A burst of lookups fills Node's thread pool, and one lost packet stalls it for seconds. */
+function sharedLookup(): LookupFunction {
+  const answers = new Map<string, Promise<LookupAddress[]>>();
+  return (hostname, options, callback) => {
+    const answer =
+      answers.get(hostname) ??
+      new Promise<LookupAddress[]>((resolve, reject) =>
+        lookup(hostname, { ...options, all: true }, (error, found) => (error ? reject(error) : resolve(found))),
+      );
+    answers.set(hostname, answer);
+    answer.then(
+      (found) => callback(null, options.all ? found : (found[0]?.address ?? ""), found[0]?.family),
+      (error: Error) => {
+        answers.delete(hostname);
+        callback(error, []);
+      },
+    );
+  };
 }
 
 function mayUseProxy(config: NpmConfig): boolean {
@@ -48,8 +70,13 @@ async function agentFor(config: NpmConfig, url: URL, client: TlsOptions): Promis
   const agent =
     agents.get(key) ??
     (url.protocol === "http:"
-      ? new HttpAgent(pool)
-      : new HttpsAgent({ ...pool, rejectUnauthorized, secureContext: createSecureContext(tls()) }));
+      ? new HttpAgent({ ...pool, lookup: sharedLookup() })
+      : new HttpsAgent({
+          ...pool,
+          lookup: sharedLookup(),
+          rejectUnauthorized,
+          secureContext: createSecureContext(tls()),
+        }));
   agentsByConfig.set(config, agents.set(key, agent));
   return agent;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { errorCode, errorMessage, PierError } from "../../base/errors.ts";
-import type { Artifact, LockedDependency } from "../lock/types.ts";
+import type { LockedDependency } from "../lock/types.ts";
 import { nameAndVersion, readManifest } from "../manifest.ts";
 import { type Session, warn } from "../session.ts";
 import { listFolder } from "../store/in-use.ts";
@@ -49,17 +49,15 @@ async function addBundled(node: Node, { manifest, unpack }: Resolved): Promise<v
 }
 
 /** Finds or places the package for one edge. Returns it if it is new. */
-async function connect(session: Session, from: Node, edge: Edge, rootArtifact: Artifact): Promise<Node | undefined> {
+async function connect(session: Session, from: Node, edge: Edge): Promise<Node | undefined> {
   const ancestry = lineage(from);
   const visible = ancestry.find((node) => node.children.has(edge.name))?.children.get(edge.name);
   const isOptional = edge.kind === "optional" || from.locked.optional;
   const reuse = (node: Node): undefined => {
-    if (edge.kind === "required" && !isOptional) {
+    if (!isOptional) {
       for (const field of ["optional", "os", "cpu", "libc"] as const) delete node.locked[field];
     }
   };
-  // A peer is whichever copy its dependent sees: a second one would defeat the purpose.
-  if (edge.kind === "peer" && (visible || edge.name === rootArtifact.name)) return undefined;
   if (visible && (visible.parent === from || isSatisfiedBy(edge, visible.locked))) return reuse(visible);
 
   const resolved = await resolveEdge(session, edge).catch((error: unknown) => {
@@ -95,9 +93,8 @@ export async function resolveDependencies(
 ): Promise<Record<string, LockedDependency>> {
   prefetch(session, root.manifest, download);
   const nodes: Node[] = [{ folder: "", locked: { name: root.artifact.name }, children: new Map(), resolved: root }];
-  const peers: [Node, Edge][] = [];
   const add = async (from: Node, edge: Edge): Promise<void> => {
-    const node = await connect(session, from, edge, root.artifact);
+    const node = await connect(session, from, edge);
     if (node && (nodes.push(node) > MAX_DEPENDENCIES || lineage(node).length > MAX_DEPTH)) {
       throw new PierError("TOO_MANY_DEPENDENCIES", `the dependencies of ${root.artifact.name} have no end in sight`, {
         detail: `A package may have ${MAX_DEPENDENCIES} of them, nested ${MAX_DEPTH} deep.`,
@@ -108,12 +105,7 @@ export async function resolveDependencies(
   for (const node of nodes) {
     const resolved = node.resolved as Resolved;
     await addBundled(node, resolved);
-    for (const edge of edgesOf(resolved.manifest)) {
-      if (edge.kind === "peer") peers.push([node, edge]);
-      else await add(node, edge);
-    }
-    // Peers wait until everything else is placed, which usually supplies them.
-    if (node === nodes.at(-1)) for (const [from, edge] of peers.splice(0)) await add(from, edge);
+    for (const edge of edgesOf(resolved.manifest, !node.parent)) await add(node, edge);
   }
   return Object.fromEntries(nodes.slice(1).map(({ folder, locked }) => [folder.slice(1), locked]));
 }

@@ -19,8 +19,11 @@ export interface Edge {
   kind: "required" | "optional" | "peer";
 }
 
-/** Sorted by name. A peer that the host supplies, or that is marked optional, is not installed. */
-export function edgesOf(manifest: Manifest): Edge[] {
+/**
+ * Sorted by name. A package's own peers are installed, but for the host's and the optional ones, since nothing else
+ * is there to supply them. Its dependencies' peers are its author's to declare, as they are under Pi.
+ */
+export function edgesOf(manifest: Manifest, isRoot: boolean): Edge[] {
   const edges = new Map<string, Edge>();
   const add = (ranges: unknown, kind: Edge["kind"]): void => {
     for (const [name, spec] of Object.entries(isJsonObject(ranges) ? ranges : {})) {
@@ -28,7 +31,7 @@ export function edgesOf(manifest: Manifest): Edge[] {
       if (!isSkipped) edges.set(name, { name, spec: String(spec), kind });
     }
   };
-  add(manifest.peerDependencies, "peer");
+  if (isRoot) add(manifest.peerDependencies, "peer");
   add(manifest.dependencies, "required");
   add(manifest.optionalDependencies, "optional");
   return [...edges.values()].sort((a, b) => (a.name < b.name ? -1 : 1));

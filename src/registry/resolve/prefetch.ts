@@ -11,7 +11,7 @@ import { type Edge, edgesOf, isSatisfiedBy, platformsOf, resolveEdge } from "./e
 export function prefetch(session: Session, root: Manifest, download: boolean): void {
   const found = new Map<string, Artifact[]>();
   const visit = async (edge: Edge, isWanted: boolean): Promise<void> => {
-    if (found.get(edge.name)?.some((artifact) => edge.kind === "peer" || isSatisfiedBy(edge, artifact))) return;
+    if (found.get(edge.name)?.some((artifact) => isSatisfiedBy(edge, artifact))) return;
     const { artifact, manifest, unpack } = await resolveEdge(session, edge);
     const known = found.get(edge.name) ?? [];
     const isSame = ({ integrity, commit }: Artifact): boolean =>
@@ -23,7 +23,7 @@ export function prefetch(session: Session, root: Manifest, download: boolean): v
     if (isNeededHere) await unpack();
   };
   const visitEdges = (manifest: Manifest, isWanted: boolean): void => {
-    for (const edge of edgesOf(manifest)) visit(edge, isWanted).catch(() => {});
+    for (const edge of edgesOf(manifest, manifest === root)) visit(edge, isWanted).catch(() => {});
   };
   visitEdges(root, download);
 }

@@ -12,7 +12,10 @@ const MAX_STREAM_BYTES = MAX_UNPACKED_BYTES + MAX_FILES * 2048;
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];
 
 export interface ArchivedFile {
-  data: Buffer;
+  /** The content as it was inflated. Joining a large file costs as much as writing it, so `data` does that on demand. */
+  chunks: Buffer[];
+  size: number;
+  readonly data: Buffer;
   executable: boolean;
 }
 
@@ -81,7 +84,7 @@ function collectEntries(archive: Archive, label: string): (entry: ReadEntry) => 
   return (entry) => {
     const path = innerPath(entry.path, label);
     const linked = entry.type === "Link" ? archive.files.get(innerPath(entry.linkpath ?? "", label)) : undefined;
-    bytes += linked?.data.length ?? entry.size;
+    bytes += linked?.size ?? entry.size;
     if (entry.type !== "Directory") count++;
     if (bytes > MAX_UNPACKED_BYTES || count > MAX_FILES) throw tooLarge(label);
     if (path && linked) archive.files.set(path, linked);
@@ -92,9 +95,13 @@ function collectEntries(archive: Archive, label: string): (entry: ReadEntry) => 
     }
     if (!path || !FILE_TYPES.includes(entry.type)) return void entry.resume();
     const chunks: Buffer[] = [];
-    entry.on("end", () => {
-      const data = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-      archive.files.set(path, { data, executable: ((entry.mode ?? 0) & 0o111) !== 0 });
+    archive.files.set(path, {
+      chunks,
+      size: entry.size,
+      get data() {
+        return Buffer.concat(chunks);
+      },
+      executable: ((entry.mode ?? 0) & 0o111) !== 0,
     });
     entry.on("data", (chunk: Buffer) => chunks.push(chunk));
   };

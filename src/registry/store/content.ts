@@ -77,12 +77,12 @@ async function unpackContent(session: Session, artifact: Artifact, origin: Origi
     // Recursive only so that two names that differ in case can share a folder where the file system merges them.
     fs.mkdirSync(`${built}/files/${folder}`, { recursive: true });
   }
-  for (const [path, { data, executable }] of files) writeStoreFile(`${built}/files/${path}`, data, executable);
+  for (const [path, { chunks, executable }] of files) writeStoreFile(`${built}/files/${path}`, chunks, executable);
   for (const [path, target] of links) fs.symlinkSync(target, `${built}/files/${path}`);
   fs.writeFileSync(join(built, ARCHIVE_FILE), bytes);
   const index: ContentIndex = {
     integrity: artifact.integrity ?? integrityOf(bytes),
-    files: [...files].map(([path, { data }]) => [path, data.length]),
+    files: [...files].map(([path, { size }]) => [path, size]),
     links: [...links],
   };
   if (fs.existsSync(dir) && !readIntactContent(dir)) discard(dir, session.staging);

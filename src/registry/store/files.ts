@@ -16,10 +16,12 @@ export interface FileIndex {
   links: [path: string, target: string][];
 }
 
-export function writeStoreFile(path: string, data: Uint8Array, executable: boolean): void {
+export function writeStoreFile(path: string, chunks: Uint8Array[], executable: boolean): void {
   const file = fs.openSync(path, "w", executable ? 0o755 : 0o644);
   try {
-    for (let written = 0; written < data.length; ) written += fs.writeSync(file, data, written);
+    for (const chunk of chunks) {
+      for (let written = 0; written < chunk.length; ) written += fs.writeSync(file, chunk, written);
+    }
     fs.futimesSync(file, STORE_MTIME_SECONDS, STORE_MTIME_SECONDS);
   } finally {
     fs.closeSync(file);
