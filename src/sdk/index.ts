@@ -176,6 +176,7 @@ export {
 } from "../core/tools/truncate.ts";
 export { loadProjectContextFiles } from "../loader/discover/instructions.ts";
 export { parseFrontmatter, stripFrontmatter } from "../loader/parse/frontmatter.ts";
+export { loadSkills, loadSkillsFromDir } from "../loader/pi-api.ts";
 export { DefaultResourceLoader } from "../loader/resource-loader.ts";
 export type { InlineExtension } from "../loader/resource-options.ts";
 export { hasTrustRequiringProjectResources, ProjectTrustStore } from "../loader/trust/pi-api.ts";

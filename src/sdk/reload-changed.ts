@@ -1,9 +1,14 @@
 import { type Diagnostic, formatLocation } from "../base/diagnostics.ts";
 import { releaseExtension } from "../core/extensions/lifetime.ts";
 import type { Extension } from "../core/extensions/types.ts";
-import type { ExtensionSource } from "../loader/load-extensions.ts";
 import type { DefaultResourceLoader } from "../loader/resource-loader.ts";
-import { hasChanged, knownExtensionPaths, type TextKind, textFingerprints } from "../loader/watch/changes.ts";
+import {
+  hasChanged,
+  isEditable,
+  knownExtensionPaths,
+  type TextKind,
+  textFingerprints,
+} from "../loader/watch/changes.ts";
 import type { AgentSessionRuntime } from "./runtime.ts";
 
 export type WatchedRuntime = AgentSessionRuntime<DefaultResourceLoader>;
@@ -21,29 +26,14 @@ export interface ReloadReport {
   ms: number;
 }
 
+type Outcome = Pick<ReloadReport, "loaded" | "removed" | "failed">;
+
 const problemKey = (problem: Diagnostic): string => `${formatLocation(problem)} ${problem.message}`;
 
-const describeProblems = (loader: DefaultResourceLoader): Map<string, Diagnostic> =>
-  new Map(loader.getDiagnostics().map((problem) => [problemKey(problem), problem]));
-
-/** What has to be loaded and removed. A project that awaits approval stays as it runs. */
-function planChanges(runtime: WatchedRuntime, wanted: ExtensionSource[], projectBlocked: boolean) {
-  const { resourceLoader: loader, agentDir } = runtime.services;
-  const known = new Set(knownExtensionPaths(loader));
-  const wantedPaths = new Set(wanted.map(({ path }) => path));
-  const allowed = wanted.filter(({ sourceInfo }) => !(projectBlocked && sourceInfo.scope === "project"));
-  return {
-    stale: allowed.filter((source) => !known.has(source.path) || hasChanged(loader, agentDir, source.path)),
-    unwanted: [...known].filter((path) => !wantedPaths.has(path)),
-  };
-}
-
-/** Brings the session in line with the disk. Each new version is built before the running one is dropped. */
-export async function reloadChanged(runtime: WatchedRuntime): Promise<ReloadReport> {
+/** Each new version is built before the running one is dropped. `all` includes editable files that did not change. */
+async function reloadStale(runtime: WatchedRuntime, all: boolean): Promise<Outcome> {
   const { session, services } = runtime;
-  const loader = services.resourceLoader;
-  const start = Date.now();
-  const [textBefore, problemsBefore] = [textFingerprints(loader), describeProblems(loader)];
+  const { resourceLoader: loader, agentDir } = services;
   const { runtime: extensionRuntime } = loader.getExtensions();
 
   /** False if a new session or a full reload has taken over, with everything loaded afresh. */
@@ -58,23 +48,69 @@ export async function reloadChanged(runtime: WatchedRuntime): Promise<ReloadRepo
     return true;
   }
 
-  const report: ReloadReport = { loaded: [], removed: [], failed: [], text: [], diagnostics: [], ms: 0 };
-  const { extensions, projectBlocked } = await loader.refresh();
-  const { stale, unwanted } = planChanges(runtime, extensions, projectBlocked);
+  const { extensions: wanted, projectBlocked } = await loader.refresh();
+  const known = new Set(knownExtensionPaths(loader));
+  const isStale = all ? isEditable : hasChanged;
+  const stale = wanted
+    .filter(({ sourceInfo }) => !(projectBlocked && sourceInfo.scope === "project"))
+    .filter(({ path }) => !known.has(path) || isStale(loader, agentDir, path));
   const attempts = await loader.loadExtensions(stale);
-  for (const [path, attempt] of attempts) {
-    if ("diagnostic" in attempt) report.failed.push({ path, diagnostic: attempt.diagnostic });
-  }
-  for (const path of unwanted) if (await swap(path, undefined)) report.removed.push(path);
-  for (const [path, attempt] of attempts) {
-    if ("extension" in attempt && (await swap(path, attempt.extension))) report.loaded.push(path);
-  }
 
-  const textAfter = textFingerprints(loader);
-  const failures = new Set(report.failed.map(({ diagnostic }) => problemKey(diagnostic)));
-  report.text = (Object.keys(textAfter) as TextKind[]).filter((kind) => textAfter[kind] !== textBefore[kind]);
-  for (const [key, problem] of describeProblems(loader)) {
-    if (!problemsBefore.has(key) && !failures.has(key)) report.diagnostics.push(problem);
+  const outcome: Outcome = { loaded: [], removed: [], failed: [] };
+  for (const { path } of wanted) known.delete(path);
+  for (const path of known) if (await swap(path, undefined)) outcome.removed.push(path);
+  for (const [path, attempt] of attempts) {
+    if ("diagnostic" in attempt) outcome.failed.push({ path, diagnostic: attempt.diagnostic });
+    else if (await swap(path, attempt.extension)) outcome.loaded.push(path);
   }
-  return { ...report, ms: Date.now() - start };
+  return outcome;
+}
+
+/**
+ * Packages expect Pi's order, in which all of them stop before any runs again. That order cannot keep a running
+ * version, so it is used only when every running extension would load the same files as before.
+ */
+async function reloadAll(runtime: WatchedRuntime): Promise<Outcome> {
+  const { resourceLoader: loader, agentDir } = runtime.services;
+  const { extensions: running, errors } = loader.getExtensions();
+  const isInDoubt = ({ path }: Extension): boolean =>
+    errors.some((error) => error.path === path) || hasChanged(loader, agentDir, path);
+  if (running.some(isInDoubt)) return reloadStale(runtime, true);
+
+  const before = knownExtensionPaths(loader);
+  await runtime.session.reload();
+  const after = loader.getExtensions();
+  const known = new Set(knownExtensionPaths(loader));
+  return {
+    loaded: after.extensions.map(({ path }) => path),
+    removed: before.filter((path) => !known.has(path)),
+    failed: after.errors.flatMap(({ path, diagnostic }) => (diagnostic ? { path, diagnostic } : [])),
+  };
+}
+
+async function reloadAndReport(runtime: WatchedRuntime, all: boolean): Promise<ReloadReport> {
+  await runtime.session.waitForIdle();
+  const loader = runtime.services.resourceLoader;
+  const start = Date.now();
+  const textBefore = textFingerprints(loader);
+  const reported = new Set(all ? [] : loader.getDiagnostics().map(problemKey));
+  const outcome = await (all ? reloadAll(runtime) : reloadStale(runtime, false));
+  for (const { diagnostic } of outcome.failed) reported.add(problemKey(diagnostic));
+  const textAfter = textFingerprints(loader);
+  return {
+    ...outcome,
+    text: (Object.keys(textAfter) as TextKind[]).filter((kind) => textAfter[kind] !== textBefore[kind]),
+    diagnostics: loader.getDiagnostics().filter((problem) => !reported.has(problemKey(problem))),
+    ms: Date.now() - start,
+  };
+}
+
+const latestReloads = new WeakMap<WatchedRuntime, Promise<unknown>>();
+
+/** Brings the session in line with the disk, between turns and after any earlier call. `all` is a reload by hand. */
+export function reloadChanged(runtime: WatchedRuntime, { all = false } = {}): Promise<ReloadReport> {
+  const run = (): Promise<ReloadReport> => reloadAndReport(runtime, all);
+  const report = latestReloads.get(runtime)?.then(run, run) ?? run();
+  latestReloads.set(runtime, report);
+  return report;
 }

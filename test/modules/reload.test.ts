@@ -126,7 +126,7 @@ test("a broken save keeps the running version and shows the place", async () => 
     expect(await pi.save({ "extensions/a.ts": broken })).toMatchObject({ loaded: [], failed: [expect.any(String)] });
     expect(await pi.ask("a")).toBe(1);
   }
-  expect(pi.records.find(({ notifyType }) => notifyType === "error").message).toMatch(/a\.ts:2:7[^]*> 2 \| const = 1/);
+  expect(pi.records.find(({ notifyType }) => notifyType === "error").message).toMatch(/a\.ts:2:7.*> 2 \| const = 1/s);
   await pi.save({ "lib/later.ts": "" });
   expect(await pi.ask("a")).toBe(2);
   expect(pi.reloads()).toHaveLength(4);
@@ -138,6 +138,29 @@ test("an extension that was broken at the start loads when it is fixed", async (
   const pi = await start(box);
   await pi.save({ "extensions/a.ts": showing("a", "1") });
   expect(await pi.ask("a")).toBe(1);
+});
+
+test("a reload by hand stops every extension before it runs any again, and keeps one whose file is broken", async () => {
+  const box = sandbox();
+  box.writeAgent({
+    "extensions/a.ts": showing(
+      "life",
+      "globalThis.life.splice(0)",
+      `globalThis.life?.push("a factory"); ${LOG_LIFE("a")}`,
+    ),
+    "extensions/b.ts": showing("b", "1", `pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`),
+  });
+  const pi = await start(box);
+  await pi.ask("life");
+  await pi.prompt("/again");
+  expect(await pi.ask("life")).toEqual(["a session_shutdown reload", "a factory", "a session_start reload"]);
+  await pi.save({ "extensions/b.ts": "const = 1" });
+  await pi.prompt("/again");
+  expect(pi.reloads().at(-1)).toMatchObject({
+    loaded: [expect.stringContaining("a.ts")],
+    failed: [expect.stringContaining("b.ts")],
+  });
+  expect(await pi.ask("b")).toBe(1);
 });
 
 test("a save during a reply waits for its end", async () => {

@@ -3,6 +3,7 @@ import type { AgentSession } from "../../core/agent/session.ts";
 import { createHeadlessUI } from "../../core/extensions/headless-ui.ts";
 import { appearanceOf } from "../../sdk/appearance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
+import type { ReloadReport } from "../../sdk/reload-changed.ts";
 import { superviseProcess } from "../agent/headless.ts";
 import { launch } from "../agent/launch.ts";
 import type { AgentOptions } from "../agent/options.ts";
@@ -41,10 +42,21 @@ export async function runRpc(options: AgentOptions): Promise<void> {
     await leave(0);
   }
 
+  function reportReload({ failed, diagnostics, ...changes }: ReloadReport): void {
+    reportProblems(ui, [...failed.map(({ diagnostic }) => diagnostic), ...diagnostics]);
+    stdout.writeRecord({ type: "resources_reloaded", ...changes, failed: failed.map(({ path }) => path) });
+  }
+
+  async function reload(): Promise<void> {
+    const { reloadChanged } = await import("../../sdk/reload-changed.ts");
+    reportReload(await reloadChanged(runtime, { all: true }));
+  }
+
   const ready = bindRuntime(runtime, {
     mode: "rpc",
     uiContext: Object.assign(createHeadlessUI(appearanceOf(() => runtime.services)), ui.members),
     onSession: follow,
+    commandContextActions: { reload },
     onError: ({ extensionPath, event, error }) =>
       stdout.writeRecord({ type: "extension_error", extensionPath, event, error }),
     // Not awaited: the command that asks for it is one of those that have to finish first.
@@ -63,12 +75,5 @@ export async function runRpc(options: AgentOptions): Promise<void> {
   });
   await ready;
   const { watchResources } = await import("../../sdk/live-reload.ts");
-  watchResources(runtime, {
-    onReload({ failed, diagnostics, ...changes }) {
-      const errors = failed.map(({ diagnostic }) => diagnostic);
-      reportProblems(ui, [...errors, ...diagnostics]);
-      stdout.writeRecord({ type: "resources_reloaded", ...changes, failed: failed.map(({ path }) => path) });
-    },
-    onProblem: (problem) => reportProblems(ui, [problem]),
-  });
+  watchResources(runtime, { onReload: reportReload, onProblem: (problem) => reportProblems(ui, [problem]) });
 }

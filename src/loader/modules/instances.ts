@@ -1,5 +1,5 @@
 import { createRequire, Module } from "node:module";
-import { dirname, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { compiledFile, hashOfFile, isCurrent } from "./cache.ts";
 import { isScript, isTypeScript } from "./compiled.ts";
 import type { ImportLog } from "./import-log.ts";
@@ -68,7 +68,7 @@ const dependencyScope = createScope("", createBatch());
 export function forgetChangedDependencies(): void {
   for (const { path, pack, file } of dependencies.values()) {
     if (!file || isInStore(pack.agentDir, path) || isCurrent(file)) continue;
-    const folder = path.slice(0, path.indexOf(`${sep}node_modules${sep}`)) + `${sep}node_modules${sep}`;
+    const folder = join(path.slice(0, path.indexOf(`${sep}node_modules${sep}`)), "node_modules", sep);
     for (const instance of dependencies.values()) {
       if (!instance.path.startsWith(folder)) continue;
       instance.forget();

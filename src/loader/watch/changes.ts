@@ -17,6 +17,10 @@ function editableFiles(loader: DefaultResourceLoader, agentDir: string, path: st
   return [...files].filter(([file]) => !isInStore(agentDir, file));
 }
 
+export function isEditable(loader: DefaultResourceLoader, agentDir: string, path: string): boolean {
+  return editableFiles(loader, agentDir, path).length > 0;
+}
+
 /** The resource folders, and each file that an extension has imported, wherever it lies. */
 export function pathsToWatch(loader: DefaultResourceLoader, agentDir: string): string[] {
   const imported = knownExtensionPaths(loader).flatMap((path) =>
