@@ -19,7 +19,3 @@ export function hostFileName(name: string): string {
 export function isHostSpecifier(specifier: string): boolean {
   return hostModuleName(specifier) !== undefined;
 }
-
-export function isHostPackage(name: string): boolean {
-  return hostModuleName(name)?.includes("/") === false;
-}
