@@ -1,7 +1,29 @@
-import { unsupported } from "../../base/errors.ts";
 import type { AgentOptions } from "../agent/options.ts";
+import { acceptEarlyInput } from "./input/early-input.ts";
+import { manageExit } from "./screen/exit.ts";
+import { createHeader } from "./screen/header.ts";
+import { createScreen } from "./screen/screen.ts";
 
-/** Runs the terminal UI until the user leaves it. */
-export async function runTerminal(_options: AgentOptions): Promise<void> {
-  throw unsupported("the terminal UI");
+/** Runs the terminal UI, which ends the process when the user leaves. The editor is drawn first, and the rest loads behind it. */
+export async function runTerminal(options: AgentOptions): Promise<void> {
+  const screen = createScreen(options);
+  const exit = manageExit(screen);
+  const inbox = acceptEarlyInput(screen, exit);
+  if (screen.settings.quietStartup !== true || options.verbose) screen.regions.header.addChild(createHeader());
+  screen.start();
+  try {
+    await inbox.holdDuring(async () => {
+      await takeInput();
+      const { startApp } = await import("./start.ts");
+      await startApp({ screen, exit, options, inbox });
+    });
+  } catch (error) {
+    await exit.fail(error);
+  }
+}
+
+/** The event loop reads the keyboard once between two immediates. */
+async function takeInput(): Promise<void> {
+  await new Promise(setImmediate);
+  await new Promise(setImmediate);
 }

@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from "node:fs";
+import { watch } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText, statIfPresent } from "../../../base/files.ts";
 import { findRepositoryRoot } from "../../../base/paths.ts";
@@ -12,22 +12,29 @@ function findGitDir(cwd: string): string | undefined {
   return statIfPresent(dotGit)?.isFile() ? resolve(root, readText(dotGit).replace("gitdir:", "").trim()) : dotGit;
 }
 
-/** Reports the branch now and whenever it changes, without running git. Returns the function that stops. */
+/** The branch is a decoration, so a repository that cannot be read or watched is no error. */
+function quietly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+function readBranch(gitDir: string): string {
+  return plainLine(/^ref: refs\/heads\/(.+)/.exec(readText(join(gitDir, "HEAD")))?.[1] ?? "detached");
+}
+
+/** Reports the branch now and whenever it may have changed, without running git. Returns the function that stops. */
 export function watchGitBranch(cwd: string, report: (branch: string | null) => void): () => void {
-  let watcher: FSWatcher | undefined;
-  const read = (): void => {
-    try {
-      const gitDir = findGitDir(cwd);
-      if (!gitDir) return report(null);
-      const branch = /^ref: refs\/heads\/(.+)/.exec(readText(join(gitDir, "HEAD")))?.[1];
-      report(branch ? plainLine(branch) : "detached");
-      // Git replaces HEAD by renaming, which a watcher on the file itself would not survive.
-      watcher ??= watch(gitDir, { persistent: false }, (_, file) => file === "HEAD" && read()).on("error", () => {});
-    } catch {
-      // The branch is a decoration: a repository that cannot be read or watched must not stop the agent.
-    }
-  };
-  report(null);
-  read();
-  return () => watcher?.close();
+  const gitDir = quietly(() => findGitDir(cwd));
+  const update = (): void => report((gitDir && quietly(() => readBranch(gitDir))) ?? null);
+  update();
+  // Git replaces HEAD by renaming, which a watcher on the file itself would not survive.
+  const watcher = quietly(
+    () => gitDir && watch(gitDir, { persistent: false }, (_, file) => file === "HEAD" && update()),
+  );
+  if (!watcher) return () => {};
+  watcher.on("error", () => watcher.close());
+  return () => watcher.close();
 }

@@ -1,0 +1,21 @@
+import type { App } from "../app.ts";
+import { editorText, type Screen, setEditorText } from "../screen/screen.ts";
+
+/** Puts text in the editor, before what is being typed there. */
+export function returnToEditor(screen: Screen, texts: (string | undefined)[]): void {
+  if (texts.some(Boolean)) setEditorText(screen, [...texts, editorText(screen)].filter(Boolean).join("\n\n"));
+}
+
+export function takeQueuedBack({ screen, runtime, inbox }: App): void {
+  const { steering, followUp } = runtime.session.clearQueue();
+  returnToEditor(screen, [...steering, ...followUp, ...inbox.takeBack()]);
+}
+
+/** Aborts whatever the agent is doing. What was queued for it returns to the editor. */
+export async function stopWork({ screen, runtime: { session } }: App): Promise<void> {
+  const { steering, followUp } = session.clearQueue();
+  returnToEditor(screen, [...steering, ...followUp]);
+  session.abortCompaction();
+  session.abortBranchSummary();
+  await session.abort();
+}

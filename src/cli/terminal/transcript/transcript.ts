@@ -1,0 +1,81 @@
+import type { Component } from "@earendil-works/pi-tui";
+import { plural } from "../../../base/quantities.ts";
+import type { AgentSession } from "../../../core/agent/session.ts";
+import { LiveText } from "../../../ui/components/live-text.ts";
+import { AssistantMessageComponent } from "../../../ui/messages/assistant.ts";
+import { Block } from "../../../ui/messages/block.ts";
+import { theme } from "../../../ui/theme/active.ts";
+import type { Screen } from "../screen/screen.ts";
+import { type History, readHistory } from "./history.ts";
+
+/** How many messages of a saved conversation are drawn at a time. Regular mode cannot add to its scrollback later. */
+const PAGE_SIZE = { fullscreen: 40, regular: 400 };
+
+export interface TranscriptStyle {
+  expanded: boolean;
+  hideThinking: boolean;
+  hiddenThinkingLabel?: string;
+}
+
+/** The conversation on the screen. */
+export class Transcript {
+  style: TranscriptStyle = { expanded: false, hideThinking: false };
+  private readonly screen: Screen;
+  private history: History | undefined;
+  private earlierNote: Component | undefined;
+
+  constructor(screen: Screen) {
+    this.screen = screen;
+    if (screen.history) screen.history.loadEarlier = (amount) => this.loadEarlier(amount);
+  }
+
+  /** Replaces what is shown with the session's current branch. */
+  show(session: AgentSession): void {
+    const { tui, regions, history } = this.screen;
+    this.history = readHistory({ session, tui });
+    regions.chat.clear();
+    this.loadEarlier("page");
+    history?.scrollToEnd();
+  }
+
+  add(...blocks: Component[]): void {
+    for (const block of blocks) this.screen.regions.chat.addChild(this.styled(block));
+    this.screen.tui.requestRender();
+  }
+
+  restyle(change: Partial<TranscriptStyle>): void {
+    const before = JSON.stringify(this.style);
+    this.style = { ...this.style, ...change };
+    if (JSON.stringify(this.style) === before) return;
+    for (const block of this.screen.regions.chat.children) this.styled(block);
+    this.screen.tui.requestRender();
+  }
+
+  toggleExpanded(): void {
+    this.restyle({ expanded: !this.style.expanded });
+  }
+
+  private styled(block: Component): Component {
+    if (block instanceof AssistantMessageComponent) {
+      block.setHideThinkingBlock(this.style.hideThinking);
+      block.setHiddenThinkingLabel(this.style.hiddenThinkingLabel ?? "Thinking…");
+    } else if (block instanceof Block) block.setExpanded(this.style.expanded);
+    return block;
+  }
+
+  private loadEarlier(amount: "page" | "all"): boolean {
+    const { tui, regions } = this.screen;
+    if (!this.history) return false;
+    const blocks = this.history.take(amount === "all" ? Number.POSITIVE_INFINITY : PAGE_SIZE[tui.mode]);
+    const shown = regions.chat.children.filter((block) => block !== this.earlierNote);
+    const { remaining } = this.history;
+    const note = `\n… ${plural(remaining, "earlier message")}; /tree and /export show everything`;
+    this.earlierNote = new LiveText(() => theme.fg("dim", note));
+    if (remaining === 0) blocks.unshift(...this.history.take(Number.POSITIVE_INFINITY));
+    if (remaining === 0) this.history = undefined;
+    else blocks.unshift(this.earlierNote);
+    regions.chat.children = [...blocks.map((block) => this.styled(block)), ...shown];
+    tui.requestRender();
+    return true;
+  }
+}
