@@ -12,14 +12,10 @@ function card({ name, version, description, kinds, publisher, published, page })
   const link = element(
     "a",
     "card",
-    element("h2", "", name, " ", element("small", "", version ?? "")),
+    element("h2", "", name),
+    element("small", "", [version, publisher, published?.slice(0, 10)].filter(Boolean).join(" · ")),
     element("p", "summary", description),
-    element(
-      "p",
-      "kinds",
-      ...kinds.map((kind) => element("span", `kind ${kind}`, kind.slice(0, -1))),
-      element("small", "", [publisher, published?.slice(0, 10)].filter(Boolean).join(" · ")),
-    ),
+    element("p", "kinds", ...kinds.map((kind) => element("span", `kind ${kind}`, kind.slice(0, -1)))),
   );
   link.href = page;
   return element("li", "", link);

@@ -25,6 +25,7 @@ function factsOf(profile: Profile): Fact[] {
   const scripts = Object.entries(profile.installScripts).map(([event, script]) => `${event}: ${script}`);
   return [
     ["publisher", profile.publisher],
+    ["stated author", profile.author],
     ["published", published && `${published.slice(0, 10)} (${formatAge(new Date(published))})`],
     [
       "versions",

@@ -63,7 +63,6 @@ export async function fetchProfile(context: FindContext, source: string): Promis
   const manifest = readManifest(root);
   const fields = objectOf(manifest);
   const contents = await context.readContents(folder);
-  const facts = registryFacts(packument, folder.version);
   const scripts = installScriptsOf(root, manifest, { artifact: { commit }, folder: root });
   const dependencies = Object.entries({
     ...textRecordOf(fields.dependencies),
@@ -79,8 +78,8 @@ export async function fetchProfile(context: FindContext, source: string): Promis
     keywords: keywordsOf(fields.keywords),
     license: lineOf(objectOf(fields.license).type ?? fields.license),
     homepage: homepage && withoutCredentials(homepage).replace(/^git\+|\.git$/g, ""),
-    ...facts,
-    publisher: facts.publisher ?? personOf(fields.author),
+    ...registryFacts(packument, folder.version),
+    author: personOf(fields.author),
     size: measure(root),
     dependencies: Object.fromEntries(dependencies.map(([name, range]) => [name, redactUrls(range)])),
     installScripts: Object.fromEntries(scripts.map(({ event, command }) => [event, command])),

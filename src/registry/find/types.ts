@@ -59,6 +59,8 @@ export interface Contents {
 /** Everything that `pi info` and a gallery's page show. */
 export interface Profile extends Listing, Contents {
   kinds: ResourceKind[];
+  /** As the package states it, whereas `publisher` is the registry's word. */
+  author?: string;
   commit?: string;
   license?: string;
   homepage?: string;

@@ -4,6 +4,7 @@ import type { Diagnostic } from "../../base/diagnostics.ts";
 import { errorMessage, PierError } from "../../base/errors.ts";
 import { readText, readTextIfPresent } from "../../base/files.ts";
 import { getPackageDir } from "../../base/paths.ts";
+import { PIER_VERSION } from "../../base/version.ts";
 import { INDEX_NAME, type IndexEntry, parseIndex, serializeIndex } from "../find/index-file.ts";
 import { fetchProfile, withoutCredentials } from "../find/profile.ts";
 import { queryRegistry } from "../find/search-api.ts";
@@ -74,7 +75,9 @@ async function listTargets(
 async function revisionOf(config: NpmConfig, { source, parsed, revision }: Target): Promise<string | undefined> {
   if (parsed.type !== "npm") return undefined;
   const release = revision ? undefined : pickVersion(await fetchPackument(config, parsed.name), parsed.spec);
+  // Another release of Pier may read the same package differently.
   const facts = [
+    PIER_VERSION,
     source,
     withoutCredentials(registryFor(config, parsed.name)),
     revision,
@@ -86,7 +89,7 @@ async function revisionOf(config: NpmConfig, { source, parsed, revision }: Targe
 }
 
 function toEntry({ profile }: PackageRecord, page: string): IndexEntry {
-  const { name, source, version, description, keywords, publisher, published, kinds } = profile;
+  const { name, source, version, description, keywords, author, publisher = author, published, kinds } = profile;
   return { name, source, version, description, keywords, publisher, published, kinds, page };
 }
 

@@ -15,7 +15,7 @@ export function renderHomePage(site: string, entries: IndexEntry[]): string {
 <h1>${site}</h1>
 <p>Extensions, skills, prompts and themes for Pier and Pi.</p>
 <form role="search">
-<input type="search" name="q" placeholder="Search by name, purpose or keyword" aria-label="Search packages" autocomplete="off">
+<input type="search" name="q" placeholder="Search packages" aria-label="Search packages" autocomplete="off">
 <fieldset aria-label="Kind">${choice("", "all", entries.length)}${kinds}</fieldset>
 </form>
 </header>

@@ -29,6 +29,7 @@ function about(profile: Profile): Html {
     ["Commit", profile.commit?.slice(0, 12)],
     ["Published", profile.published?.slice(0, 10)],
     ["Publisher", profile.publisher],
+    ["Stated author", profile.author],
     ["Licence", profile.license ?? "none stated"],
     ["Size", `${formatSize(size.bytes)} in ${plural(size.files, "file")}`],
     ["Dependencies", Object.keys(profile.dependencies).join(", ") || "none"],

@@ -5,8 +5,9 @@ import { paintLines } from "../highlight/ansi.ts";
 import { hintRow } from "../key-hints.ts";
 import { theme } from "../theme/active.ts";
 
-/** Even expanded, a text shows no more rows than this, so that one huge result cannot stall the screen. */
+/** Even expanded, a text shows no more than this, so that one huge result cannot stall the screen. */
 const EXPANDED_ROWS = 4_000;
+const EXPANDED_CHARACTERS = 200_000;
 
 export interface PreviewOptions {
   expanded: boolean;
@@ -48,7 +49,7 @@ export class Preview implements Component {
     const limit = expanded ? EXPANDED_ROWS : this.#options.rows;
     const take = <Part extends string | unknown[]>(whole: Part, count: number): Part =>
       (keep === "start" ? whole.slice(0, count) : whole.slice(Math.max(0, whole.length - count))) as Part;
-    const piece = take(this.#text, limit * (width + 1) * 2);
+    const piece = take(this.#text, Math.min(limit * (width + 1) * 2, EXPANDED_CHARACTERS));
     // A progress bar's carriage returns become line breaks: its frames neither run together nor hide anything.
     const lines = plainText(piece.replace(/\r+\n?/g, "\n"))
       .replaceAll("\t", "   ")

@@ -48,7 +48,7 @@ const PALETTES: Record<ThemeAppearance, Palette> = {
   light: {
     strong: "#1d2730",
     soft: "#4d5b68",
-    faint: "#66737f",
+    faint: "#626e7a",
     line: "#b1bcc6",
     sea: "#09706c",
     sky: "#1d60b0",
