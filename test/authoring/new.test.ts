@@ -61,7 +61,7 @@ test("--local makes resources that load at once, and can be tested", async () =>
   await box.ok(["new", "extension", "here", "--local"]);
   await box.ok(["new", "extension", "there", "--local"]);
   const { commands } = await startRpc(box).call("get_commands");
-  expect(commands.map(({ name }) => name)).toEqual(["here", "there"]);
+  expect(commands.filter(({ source }) => source === "extension").map(({ name }) => name)).toEqual(["here", "there"]);
   expect((await box.ok(["test", ".pi"])).stdout.match(/pass 3/g)).toHaveLength(2);
 });
 
@@ -77,7 +77,7 @@ test.each([
     "a wrong result",
     "extensions/kit.ts",
     (text) => text.replace(".length", ".length + 1"),
-    /4 words[^]*kit\.test\.ts:\d+/,
+    /4 words[\s\S]*kit\.test\.ts:\d+/,
   ],
   [
     "an extension that does not load",

@@ -170,6 +170,7 @@ test("dialogs go to the client, at start-up too, and stdout stays clean", async 
   expect((await rpc.call("get_commands")).commands).toMatchObject([
     { name: "ask", source: "extension", sourceInfo: { scope: "user" } },
     { name: "review", source: "prompt" },
+    { name: "skill:writing-extensions", source: "skill" },
   ]);
   const asked = rpc.call("prompt", { message: "/ask" });
   await answer("select", { value: "b" });

@@ -26,7 +26,9 @@ async function allCandidates(typed: string[], current: string): Promise<Candidat
   const command = await commandFor(typed);
   const help = command.createHelp();
   const options = [...help.visibleOptions(command), ...help.visibleGlobalOptions(command)];
-  const awaitingValue = options.find((option) => option.required && [option.long, option.short].includes(typed.at(-1)));
+  const awaitingValue = options.find(
+    (option) => option.required && [option.long, option.short].includes(typed.at(-1) ?? ""),
+  );
   if (awaitingValue) return described(awaitingValue.argChoices ?? []);
   if (current.startsWith("-"))
     return options.flatMap(({ long, description }) => described(long ? [long] : [], description));
