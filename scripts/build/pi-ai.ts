@@ -31,16 +31,32 @@ const onlyEndpoints = (kept: string): Rewrite[] => [
   [/^ *(OpenAI|Anthropic|Beta)\.[A-Z]\w+ = [A-Z]\w+;\n/gm, ""],
 ];
 
+/** pi-ai calls `create` with a key, and none of the helpers or other sign-ins that make up most of an SDK. */
+const withoutImports = (files: string): Rewrite => [
+  new RegExp(String.raw`^(import|export) .* from "[./\w-]*/(${files})\.mjs";\n`, "gm"),
+  "",
+];
+
 const REWRITES: Record<string, Rewrite[]> = {
   "@earendil-works/pi-ai/dist/auth/oauth/load.js": [hiddenImport("importOAuthModule")],
   "@earendil-works/pi-ai/dist/api/bedrock-converse-stream.lazy.js": [hiddenImport("importNodeOnlyApi")],
   "@earendil-works/pi-ai/dist/auth/context.js": [hiddenBuiltin],
   "@earendil-works/pi-ai/dist/env-api-keys.js": [hiddenBuiltin],
-  "openai/client.mjs": [...onlyJsonBodies, ...onlyEndpoints("chat|responses")],
+  "openai/client.mjs": [
+    ...onlyJsonBodies,
+    ...onlyEndpoints("chat|responses"),
+    withoutImports("workload-identity-auth"),
+  ],
+  "openai/resources/chat/completions/completions.mjs": [withoutImports(String.raw`ChatCompletion\w+`)],
+  "openai/resources/responses/responses.mjs": [withoutImports("ResponseStream")],
   "openai/internal/headers.mjs": [leanHeaders],
   "openai/internal/utils/log.mjs": [leanHeaders],
   "@anthropic-ai/sdk/client.mjs": [leanHeaders, ...onlyJsonBodies, ...onlyEndpoints("beta")],
   "@anthropic-ai/sdk/resources/beta/beta.mjs": onlyEndpoints("messages"),
+  "@anthropic-ai/sdk/resources/beta/messages/messages.mjs": [
+    withoutImports("BetaMessageStream|BetaToolRunner"),
+    [/^ *Messages\.BetaToolRunner = .*\n/gm, ""],
+  ],
   "@anthropic-ai/sdk/core/middleware.mjs": [leanHeaders],
   "@anthropic-ai/sdk/internal/headers.mjs": [leanHeaders],
   "@anthropic-ai/sdk/internal/utils/log.mjs": [leanHeaders],

@@ -5,11 +5,6 @@ import { listModels, loadModel, type RouterModel, type Server, unloadModel } fro
 
 const ACTIONS = { load: loadModel, unload: unloadModel };
 
-function tell(ctx: ExtensionCommandContext, text: string): void {
-  if (ctx.hasUI) ctx.ui.notify(text, "info");
-  else console.error(text);
-}
-
 function formatRows(models: RouterModel[]): string[] {
   const width = Math.max(...models.map(({ id }) => id.length));
   return models.map((model) => {
@@ -31,7 +26,7 @@ async function act(
   } finally {
     ctx.ui.setStatus("llama", undefined);
   }
-  tell(ctx, verb === "load" ? `Loaded ${id}. Choose it with /model, as ${PROVIDER}/${id}.` : `Unloaded ${id}.`);
+  ctx.ui.notify(verb === "load" ? `Loaded ${id}. Choose it with /model, as ${PROVIDER}/${id}.` : `Unloaded ${id}.`);
 }
 
 export async function runCommand(words: string, ctx: ExtensionCommandContext, server: Server): Promise<void> {
@@ -41,9 +36,9 @@ export async function runCommand(words: string, ctx: ExtensionCommandContext, se
 
   const models = await listModels(server);
   if (models.length === 0)
-    return tell(ctx, `${server.url} has no models. Start llama-server with --models-dir <folder>.`);
+    return ctx.ui.notify(`${server.url} has no models. Start llama-server with --models-dir <folder>.`);
   const rows = formatRows(models);
-  if (verb === "list" || !ctx.hasUI) return tell(ctx, rows.join("\n"));
+  if (verb === "list" || !ctx.hasUI) return ctx.ui.notify(rows.join("\n"));
   const choice = await ctx.ui.select(`Load or unload a model at ${server.url}`, rows);
   const model = models[rows.indexOf(choice ?? "")];
   if (model) await act(ctx, server, model.status.value === "unloaded" ? "load" : "unload", model.id);

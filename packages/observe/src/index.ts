@@ -4,11 +4,6 @@ import { type Config, MAX_PORT, readConfig } from "./config.ts";
 
 const PORT_FLAG = "metrics-port";
 
-function tell(ctx: ExtensionContext, text: string): void {
-  if (ctx.hasUI) ctx.ui.notify(text, "info");
-  else console.error(text);
-}
-
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
   throw new Error(`--${PORT_FLAG} must be a number from 0 to ${MAX_PORT}`);
@@ -32,14 +27,14 @@ export default function (pi: ExtensionAPI): void {
     const address = await serveMetrics(pi, port).catch((error) => {
       throw new Error(`cannot serve metrics (${error.message}); choose another port with --${PORT_FLAG}`);
     });
-    tell(ctx, `Metrics are at ${address}`);
+    ctx.ui.notify(`Metrics are at ${address}`);
   });
 
   pi.registerCommand("trace", {
     description: "Write this run as a timeline to step through in a browser",
     async handler(target, ctx) {
       const { writeTrace } = await import("./trace/write.ts");
-      tell(ctx, `Wrote the trace to ${await writeTrace(ctx, target.trim(), configOf(ctx))}`);
+      ctx.ui.notify(`Wrote the trace to ${await writeTrace(ctx, target.trim(), configOf(ctx))}`);
     },
   });
 }

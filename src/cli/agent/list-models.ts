@@ -3,7 +3,7 @@ import { noModelError } from "../../core/models/guidance.ts";
 import { compareIds } from "../../core/models/match.ts";
 import { type ChatModel, modelReference } from "../../core/models/provider-config.ts";
 import type { ModelRuntime } from "../../core/models/runtime.ts";
-import { note, print, printTable } from "../output.ts";
+import { note, print, printDiagnostics, printTable } from "../output.ts";
 
 function inListOrder(a: ChatModel, b: ChatModel): number {
   return compareIds(a.provider, b.provider) || (a.rank ?? 0) - (b.rank ?? 0) || compareIds(a.id, b.id);
@@ -17,6 +17,8 @@ async function search(models: ChatModel[], query: string): Promise<ChatModel[]> 
 /** `--list-models`: the models that have credentials. */
 export async function listModels(runtime: ModelRuntime, query?: string): Promise<void> {
   const available = [...(await runtime.getAvailable())];
+  const problems = runtime.getProviderIds().flatMap((provider) => runtime.getListError(provider) ?? []);
+  printDiagnostics(problems.map((message) => ({ type: "warning", message })));
   if (available.length === 0) return note(`No model is connected. ${noModelError().detail}`);
   const models = query ? await search(available, query) : available;
   if (models.length === 0) return print(`No connected model matches "${query}".`);

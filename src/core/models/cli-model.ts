@@ -40,7 +40,8 @@ function resolveWithin(runtime: ModelRuntime, provider: string, text: string): R
   if (match) return fromMatch(match, text);
   const { name: id, thinkingLevel } = splitThinkingLevel(text);
   const [template] = models;
-  if (!template || !id) return { ...NOTHING, error: `${provider} has no model "${id}"` };
+  if (!template || !id)
+    return { ...NOTHING, error: runtime.getListError(provider) ?? `${provider} has no model "${id}"` };
   return {
     ...NOTHING,
     model: { ...template, id, name: id, reasoning: template.reasoning || (thinkingLevel ?? "off") !== "off" },

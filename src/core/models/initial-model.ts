@@ -59,7 +59,7 @@ function explainAbsence(runtime: ModelRuntime, provider: string | undefined, id:
   const name = [provider, id].filter(Boolean).join("/");
   if (provider && !runtime.getProvider(provider)) return `${name} is unavailable: no provider has that name`;
   if (provider && !runtime.hasConfiguredAuth(provider)) return `${name} is unavailable: ${provider} has no credentials`;
-  return `${name} is unavailable: no such model is listed`;
+  return `${name} is unavailable: ${(provider && runtime.getListError(provider)) ?? "no such model is listed"}`;
 }
 
 /** The saved default. Without it, only its own provider may stand in: nobody chose to send code anywhere else. */

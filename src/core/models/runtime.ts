@@ -43,6 +43,7 @@ export class ModelRuntime {
   /** pi-ai's collection, which authenticates and dispatches. It is given a provider just before it needs it. */
   private readonly dispatcher: Ai.MutableModels;
   private readonly modelsPath: string | null;
+  private readonly listErrors = new Map<string, Error | undefined>();
   private modelsText: string | undefined;
   private fileErrors: unknown[] = [];
   private registrations: Promise<unknown> = Promise.resolve();
@@ -88,6 +89,11 @@ export class ModelRuntime {
 
   getError(): string | undefined {
     return this.fileErrors.map(errorMessage).join("\n") || undefined;
+  }
+
+  /** Why a provider could not say which models it has, when it was last asked. */
+  getListError(provider: string): string | undefined {
+    return this.listErrors.get(provider)?.message;
   }
 
   getProviderIds(): string[] {
@@ -260,9 +266,10 @@ export class ModelRuntime {
 
   private async refreshModelLists(options: Ai.ModelsRefreshOptions): Promise<Ai.ModelsRefreshResult> {
     const providers = options.providers?.filter((id) => this.dispatcherFor(id).getProvider(id)?.refreshModels);
-    return providers?.length
-      ? this.dispatcher.refresh({ ...options, providers })
-      : { aborted: false, errors: new Map() };
+    if (!providers?.length) return { aborted: false, errors: new Map() };
+    const result = await this.dispatcher.refresh({ ...options, providers });
+    for (const id of providers) this.listErrors.set(id, result.errors.get(id));
+    return result;
   }
 
   private adopt(id: string): void {
