@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import type { Plugin } from "rolldown";
 import type { HostTable } from "../../src/loader/modules/host.ts";
-import { definitionsOf, INDEXES, wholeModules } from "./host-modules.ts";
+import { COMPILER_HELPERS, definitionsOf, INDEXES, wholeModules } from "./host-modules.ts";
 import { writeHostPackages } from "./host-packages.ts";
 import { rootDir } from "./places.ts";
 
@@ -23,7 +23,7 @@ export function hostEntriesPlugin(): Plugin {
   }
 
   for (const [name, file] of wholeModules()) table[name] = chunkOf(file);
-  for (const [name, index] of Object.entries(INDEXES)) {
+  for (const [name, index] of Object.entries({ ...INDEXES, ...COMPILER_HELPERS })) {
     const members = [...definitionsOf(index)].map(([exported, [file, member]]) => [exported, [chunkOf(file), member]]);
     table[name] = Object.fromEntries(members);
   }

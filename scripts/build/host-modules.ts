@@ -10,6 +10,7 @@ const aiDir = join(librariesDir, "@earendil-works", "pi-ai");
 /** Modules that are lists of re-exports. Each of their members loads by itself. */
 export const INDEXES: Record<string, string> = {
   "pi-coding-agent": join(sourceDir, "sdk", "index.ts"),
+  "pi-coding-agent/testing": join(sourceDir, "sdk", "testing", "index.ts"),
   "pi-agent-core": join(sourceDir, "sdk", "host", "agent-core.ts"),
   "pi-tui": join(librariesDir, "@earendil-works", "pi-tui", "dist", "index.js"),
   // Pi hands out the wider `compat` under the plain name too.
@@ -17,7 +18,13 @@ export const INDEXES: Record<string, string> = {
   "pi-ai/compat": join(aiDir, "dist", "compat.js"),
 };
 
-const COMPILER_HELPERS = ["decorate", "decorateParam", "usingCtx"];
+/** What compiled code imports for syntax that Node lacks. */
+export const COMPILER_HELPERS: Record<string, string> = Object.fromEntries(
+  ["decorate", "decorateParam", "usingCtx"].map((name) => [
+    `@oxc-project/runtime/helpers/${name}`,
+    join(librariesDir, "@oxc-project", "runtime", "src", "helpers", "esm", `${name}.js`),
+  ]),
+);
 
 /** Every subpath in a package's `exports`, with patterns expanded. */
 function exportedFiles(name: string, packageDir: string): [string, string][] {
@@ -47,13 +54,6 @@ export function definitionsOf(file: string): Map<string, [file: string, name: st
 
 /** Modules that load as a whole. */
 export function wholeModules(): [name: string, file: string][] {
-  const helpersDir = join(librariesDir, "@oxc-project", "runtime", "src", "helpers", "esm");
-  return [
-    ...exportedFiles("pi-ai", aiDir).filter(([name]) => !INDEXES[name]),
-    ...exportedFiles("typebox", join(librariesDir, "typebox")),
-    ...COMPILER_HELPERS.map((name): [string, string] => [
-      `@oxc-project/runtime/helpers/${name}`,
-      join(helpersDir, `${name}.js`),
-    ]),
-  ];
+  const modules = [...exportedFiles("pi-ai", aiDir), ...exportedFiles("typebox", join(librariesDir, "typebox"))];
+  return modules.filter(([name]) => !INDEXES[name]);
 }

@@ -36,7 +36,7 @@ function packageManifest(path: string, name: string, subpaths: string[]): string
 }
 
 export function writeHostPackages(): void {
-  const modules = [...Object.entries(INDEXES), ...wholeModules()].filter(([name]) => !name.startsWith("@"));
+  const modules = [...Object.entries(INDEXES), ...wholeModules()];
   for (const [name, source] of modules) {
     const path = join(packagesDir, hostFileName(name));
     mkdirSync(dirname(path), { recursive: true });

@@ -110,3 +110,10 @@ export function evaluate(instance: Instance): Promise<void> | undefined {
   if (!instance.pending) finish();
   return instance.pending;
 }
+
+/** The pause lets an importer's own graph finish first, and lets each `async` generator reach its first `yield`. */
+export async function evaluateLater(instance: Instance): Promise<void> {
+  link(instance);
+  await undefined;
+  await evaluate(instance);
+}

@@ -1,9 +1,7 @@
-import { installPolyfills } from "../../base/polyfills.ts";
 import { hostNamespace } from "./host.ts";
 import type { Namespace } from "./namespace.ts";
 
 /** A host module for a process that Pier did not start. The files under `dist/host/` call this. */
 export function hostModule(name: string): Namespace | undefined {
-  installPolyfills();
   return hostNamespace(name);
 }

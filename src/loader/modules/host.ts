@@ -22,7 +22,7 @@ function buildNamespace(entry: HostTable[string]): Namespace {
       return exports[member];
     });
   }
-  return Object.defineProperty(namespace, "default", { value: namespace });
+  return "default" in namespace ? namespace : Object.defineProperty(namespace, "default", { value: namespace });
 }
 
 /** A module that Pier supplies, by its name in the table. Nothing is loaded until a member is used. */

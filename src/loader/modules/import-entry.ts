@@ -1,4 +1,4 @@
-import { evaluate } from "./evaluate.ts";
+import { evaluateLater } from "./evaluate.ts";
 import { instanceOf, type Scope } from "./instances.ts";
 import type { Namespace } from "./namespace.ts";
 import { openPack } from "./pack.ts";
@@ -7,6 +7,6 @@ import { namespaceOf } from "./variables.ts";
 /** Runs the scope's entry point and gives its exports. */
 export async function importEntry(scope: Scope, agentDir: string): Promise<Namespace> {
   const instance = instanceOf(scope, openPack(agentDir, scope.entry), scope.entry);
-  await evaluate(instance);
+  await evaluateLater(instance);
   return namespaceOf(instance, true);
 }

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { nativeImport } from "../../base/bundle.ts";
 import { loadBuiltin } from "./builtins.ts";
 import { isTypeScript } from "./compiled.ts";
-import { evaluate } from "./evaluate.ts";
+import { evaluate, evaluateLater } from "./evaluate.ts";
 import { hostFile, hostNamespaceOfFile } from "./host.ts";
 import { logImport } from "./import-log.ts";
 import { type Instance, instanceOf, isEsModule, type Link, nodeRequire } from "./instances.ts";
@@ -69,10 +69,8 @@ export function linkImport(importer: Instance, specifier: string, isLazy = false
 async function importLazily(importer: Instance, request: unknown, options?: ImportCallOptions): Promise<Namespace> {
   const specifier = String(request);
   if (specifier.startsWith("data:")) return nativeImport(specifier, options);
-  // Lets the importer's own graph finish first.
-  await undefined;
   const { instance, namespace } = linkImport(importer, specifier, true);
-  if (instance) await evaluate(instance);
+  if (instance) await evaluateLater(instance);
   return namespace;
 }
 
