@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { errorCode, resolvePath, runProcess, statIfPresent } from "pier-agent";
+import { resolvePath, runProcess, statIfPresent } from "pier-agent";
 import type { ScriptTool } from "./catalog.ts";
 import { fill } from "./command.ts";
 
@@ -66,8 +66,8 @@ export async function launch(tool: ScriptTool, call: Launch): Promise<Finished> 
       if (bytes > MAX_OUTPUT_BYTES) overflow.abort();
       else output[stream].push(data);
     },
-  }).catch((error: unknown) => {
-    throw errorCode(error) === "ENOENT" ? new Error(explainMissing(program)) : error;
+  }).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "ENOENT" ? new Error(explainMissing(program)) : error;
   });
   if (overflow.signal.aborted) throw new Error(`${tool.name} printed more than 16 MB and was stopped.`);
   call.signal?.throwIfAborted();
