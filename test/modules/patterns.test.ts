@@ -24,10 +24,10 @@ describe("what real packages write", () => {
 
   test("specifiers: no extension, folders, #imports, JSON and URLs", async () => {
     const result = await reportOf({
-      "ext/package.json": { name: "kit", version: "1.2.3", type: "module", imports: { "#lib/*": "./lib/*" } },
+      "ext/package.json": { name: "kit", version: "1.2.3", type: "module", imports: { "#lib/*": "./lib/*.js" } },
       "ext/index.ts": `import bare from "./lib/bare";
         import folder from "./folder";
-        import mapped from "#lib/mapped.js";
+        import mapped from "#lib/mapped";
         import manifest, { version } from "./package.json" with { type: "json" };
         const fresh = (query) => import(new URL("./lib/counter.mjs" + query, import.meta.url).href);
         const counts = [(await fresh("?a")).n, (await fresh("?a")).n, (await fresh("?b")).n];

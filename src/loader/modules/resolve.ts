@@ -68,7 +68,10 @@ function findFile(specifier: string, importer: string, condition: Condition): st
     const file = resolveWithNode(specifier, importer);
     if (file || !isTypeScript(importer)) return file;
   }
-  return loadEntry<typeof Resolver>("resolver").resolveImport(specifier, importer);
+  const { mappedImport, resolveImport } = loadEntry<typeof Resolver>("resolver");
+  if (!specifier.startsWith("#")) return resolveImport(specifier, importer);
+  const [target, manifest = ""] = mappedImport(specifier, importer) ?? [];
+  return target && !target.startsWith("#") ? findFile(target, manifest, condition) : undefined;
 }
 
 /** The real path of the file that `specifier` names, if there is one. */
