@@ -76,7 +76,7 @@ test("a write outside the project is refused, directly and through every kind of
   ];
   const told = await attempt([write("inside"), edit, ...paths.map((path) => write(path))]);
   for (const refusal of told.slice(1))
-    expect(refusal).toMatch(new RegExp(`Refused by guard[^]*only in ${box.project}`));
+    expect(refusal).toMatch(new RegExp(`Refused by guard[\\s\\S]*only in ${box.project}`));
   expect([box.read("inside"), box.read("../twin")]).toEqual(["changed", "intact"]);
   expect(snapshot(outside)).toEqual(before);
 });
@@ -91,7 +91,7 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
       bash(`echo a > inside; echo b > ${listed}/new; echo kept > $TMPDIR/note; echo c > ${box.root}/lost`),
       bash("cat $TMPDIR/note"),
     ]);
-    expect(told[0]).toMatch(/intact[^]*Read-only file system[^]*Files may change only in/);
+    expect(told[0]).toMatch(/intact[\s\S]*Read-only file system[\s\S]*Files may change only in/);
     expect(told[1]).toMatch(/CapEff:\s+0+\n/);
     expect(told[3]).toBe("kept\n");
     expect([box.read("inside"), box.read(`${listed}/new`), box.read(`${outside}/precious`)]).toEqual([
@@ -180,7 +180,7 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
     const { box, attempt } = await guarded();
     box.writeProject({ a: "first" });
     const told = await attempt([bash("cat a; rm a"), write("a")], ["--guard", "read-only"]);
-    expect(told[0]).toMatch(/first[^]*Read-only/);
+    expect(told[0]).toMatch(/first[\s\S]*Read-only/);
     expect(told[1]).toContain("No file may change");
     expect(box.read("a")).toBe("first");
   });
@@ -210,7 +210,9 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
       expect.stringContaining("outside the writable"),
     ]);
     expect(snapshot(box.project)).toEqual(before);
-    expect(told.run.stderr).toMatch(/change a b.txt[^]*delete gone[^]*create new\/file[^]*not made:\n- deploy/);
+    expect(told.run.stderr).toMatch(
+      /change a b.txt[\s\S]*delete gone[\s\S]*create new\/file[\s\S]*not made:\n- deploy/,
+    );
     execFileSync("patch", ["-p1"], {
       cwd: box.project,
       input: readFileSync(/record is in (.*)/.exec(told.run.stderr)[1]),
@@ -223,7 +225,7 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
 test("with no sandbox and nobody to ask, bash is refused", async () => {
   const { box, attempt } = await guarded();
   const [told] = await attempt([bash("echo x > made")], [], { env: { PATH: "/nonexistent" } });
-  expect(told).toMatch(/not installed[^]*nobody is there to ask/);
+  expect(told).toMatch(/not installed[\s\S]*nobody is there to ask/);
   expect(readdirSync(box.project)).toEqual([]);
 });
 
@@ -270,7 +272,7 @@ describe("limits", () => {
     expect(code).toBe(3);
     expect(model.requests).toHaveLength(7);
     expect(stderr).toMatch(
-      /repeating[^]*Done:\n- write result[^]*Open questions:[^]*read missing[^]*Options:[^]*pi -c/,
+      /repeating[\s\S]*Done:\n- write result[\s\S]*Open questions:[\s\S]*read missing[\s\S]*Options:[\s\S]*pi -c/,
     );
     expect(stderr).toContain(box.read(/hand-over is in (.*)/.exec(stderr)[1]).split("\n")[0]);
     expect((await box.ok(["-c", "-p", "go on"])).stdout).toBe("finished\n");

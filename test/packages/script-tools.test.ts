@@ -18,7 +18,7 @@ async function installed() {
 
 test("the README's tool works, also saved with a byte-order mark and CRLF", async () => {
   const { box, model } = await installed();
-  const example = /<<'END'\n([^]*?)END/.exec(readFileSync(join(ROOT, "packages/script-tools/README.md"), "utf8"))[1];
+  const example = /<<'END'\n([\s\S]*?)END/.exec(readFileSync(join(ROOT, "packages/script-tools/README.md"), "utf8"))[1];
   box.writeAgent({ [`${FOLDER}/disk.yaml`]: `\ufeff${example.replaceAll("\n", "\r\n")}` });
   box.writeProject({ "-odd name/deep/file": "x" });
   model.queue(

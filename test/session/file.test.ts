@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSy
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { usageOf } from "../../src/core/session/deferred.ts";
 import { SessionManager } from "../../src/core/session/manager.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { assistant, jsonl, linesOf, said, turn, user } from "./support.ts";
@@ -194,6 +195,7 @@ describe("a large session, whose messages stay on disk until they are read", () 
     const { session, path } = large();
     const resumed = SessionManager.open(path);
     rmSync(path);
+    expect(resumed.getEntries().map(usageOf)).toEqual(session.getEntries().map(({ message }) => message.usage));
     expect(JSON.stringify(resumed.getEntries().reverse())).toBe(JSON.stringify(session.getEntries().reverse()));
   });
 

@@ -59,7 +59,7 @@ test("projects that share a session folder keep their own conversations, and a s
   await ask("back", [...shared, "--session", "there"]);
   expect(model.requests.at(-1).system).toContain(other);
   rmSync(other, { recursive: true });
-  expect((await box.run(["-p", "x", ...shared, "--session", "there"])).stderr).toMatch(/no longer exists[^]*--fork/);
+  expect((await box.run(["-p", "x", ...shared, "--session", "there"])).stderr).toMatch(/no longer exists[\s\S]*--fork/);
 });
 
 test("a torn last line is reported, and the conversation goes on", async () => {

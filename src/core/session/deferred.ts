@@ -1,6 +1,7 @@
 import { closeSync, readSync } from "node:fs";
+import type { Usage } from "@earendil-works/pi-ai";
 import type { AgentMessage } from "../messages.ts";
-import type { SessionMessageEntry } from "./entries.ts";
+import type { SessionEntry, SessionMessageEntry } from "./entries.ts";
 import { parseEntry } from "./format.ts";
 import { type Line, outlineMessage } from "./lines.ts";
 
@@ -15,6 +16,8 @@ const MIN_DEFERRED_BYTES = 400;
 const WINDOW_BYTES = 256 * 1024;
 
 let openFiles: FinalizationRegistry<number> | undefined;
+/** Reads the line of an entry whose message is still on disk. */
+const lineReaders = new WeakMap<SessionEntry, () => string | undefined>();
 
 /** Takes over `fd`. Messages are mostly wanted in order, so each read fetches the lines that follow too. */
 function createRangeReader(fd: number): (offset: number, length: number) => string {
@@ -67,6 +70,15 @@ export function createDeferrer(fd: number): (line: Line) => SessionMessageEntry 
         loaded = message;
       },
     };
+    lineReaders.set(entry, () => (loaded ? undefined : readRange(offset, length)));
     return entry;
   };
+}
+
+/** What an entry cost. Totalling a large session this way leaves its messages on disk. */
+export function usageOf(entry: SessionEntry): Usage | undefined {
+  const line = lineReaders.get(entry)?.();
+  const whole = line === undefined ? entry : line.includes('"usage"') ? parseEntry(line) : undefined;
+  const holder = whole?.type === "message" ? whole.message : whole;
+  return holder && "usage" in holder ? holder.usage : undefined;
 }
