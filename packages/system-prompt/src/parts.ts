@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import type { Trace } from "./trace.ts";
 
 /** Consecutive lines of the final prompt that have one origin. */
@@ -39,9 +38,9 @@ function blame(before: Line[], after: string, author: Origin): Line[] {
   });
 }
 
-/** Files and extensions wrote this text, so it must not be able to drive the terminal. */
+/** Files and extensions wrote this text, so it must not drive the terminal. What the model gets stays visible. */
 function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "");
+  return text.replace(/\r$/gm, "").replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
 }
 
 function describeSources(sources: string[], cwd: string): string {

@@ -2,6 +2,7 @@ import type { AuthInfoLink } from "@earendil-works/pi-ai";
 import { type Component, type Input, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine, plainText } from "../../base/plain-text.ts";
+import { openInBrowser } from "../../base/web/open-in-browser.ts";
 import { copyToClipboard } from "../clipboard.ts";
 import { LiveText } from "../components/live-text.ts";
 import { theme } from "../theme/active.ts";
@@ -14,18 +15,6 @@ interface Question {
   message: string;
   field: Input;
   secret: boolean;
-}
-
-/** A provider names the address, so only a web address is handed to the system, and never through a shell. */
-function openInBrowser(url: string): void {
-  if (!/^https?:\/\//i.test(url) || process.env.SSH_CONNECTION) return;
-  const openers: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
-  const [program = "xdg-open", ...args] = openers[process.platform] ?? [];
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  // Without a browser, the address on the screen serves.
-  spawn(program, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
 }
 
 function masked(field: Input): Component {
