@@ -87,6 +87,8 @@ type Loaded<Key extends string, Item> = Record<Key, Item[]> & { diagnostics: Dia
 export interface ResourceLoader {
   reload(): Promise<void>;
   extendResources(paths: ResourceExtensionPaths): void | Promise<void>;
+  /** Whether the project is still as it was when it was trusted. */
+  isTrustCurrent?(): boolean;
   getExtensions(): LoadExtensionsResult;
   getSkills(): Loaded<"skills", Skill>;
   getPrompts(): Loaded<"prompts", PromptTemplate>;

@@ -1,10 +1,12 @@
 import { errorMessage, PierError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import { splitDocument } from "../../base/frontmatter-split.ts";
 import type { OwnedCommand } from "../extensions/clashes.ts";
 import { reportFailure } from "../extensions/lifetime.ts";
+import { expandPluginBody, findPluginCommand } from "../prompts/plugin-arguments.ts";
 import { formatSkillBlock } from "../prompts/skill-block.ts";
 import { fillTemplate } from "../prompts/templates.ts";
-import type { Skill, SlashCommandInfo } from "../resources.ts";
+import type { PromptTemplate, Skill, SlashCommandInfo } from "../resources.ts";
 import type { SessionCore } from "./core.ts";
 import { createCommandContext } from "./extension-host.ts";
 
@@ -33,9 +35,9 @@ export async function runCommand(core: SessionCore, { command, args }: Invocatio
   }
 }
 
-async function expandSkill(skill: Skill, args: string): Promise<string> {
+function readSkill(skill: Skill): string {
   try {
-    return formatSkillBlock(skill, readText(skill.filePath).replace(/^\s*---\r?\n.*?\n---/s, ""), args.trim());
+    return splitDocument(readText(skill.filePath)).body;
   } catch (cause) {
     throw new PierError("SKILL_UNREADABLE", `the skill "${skill.name}" cannot be read: ${errorMessage(cause)}`, {
       hint: "restore its file, or run /reload",
@@ -44,14 +46,29 @@ async function expandSkill(skill: Skill, args: string): Promise<string> {
   }
 }
 
+function expand({ cwd, sessionManager }: SessionCore, resource: Skill | PromptTemplate, args: string): string {
+  const call = resource.plugin && { plugin: resource.plugin, cwd, sessionId: sessionManager.getSessionId() };
+  if ("content" in resource)
+    return call ? expandPluginBody(resource.content, args, call) : fillTemplate(resource.content, args);
+  if (!call) return formatSkillBlock(resource, readSkill(resource), args.trim());
+  return formatSkillBlock(
+    resource,
+    expandPluginBody(readSkill(resource), args, { ...call, skillDir: resource.baseDir }),
+    "",
+  );
+}
+
 /** What `/skill:name` or a template's `/name` stands for. Any other text stays as it is. */
-export async function expandCommand({ resources }: SessionCore, text: string): Promise<string> {
+export function expandCommand(core: SessionCore, text: string): string {
   const { name, args } = splitCommand(text);
   if (name === undefined) return text;
-  const skill = resources.getSkills().skills.find((each) => `skill:${each.name}` === name);
-  if (skill) return expandSkill(skill, args);
-  const template = resources.getPrompts().prompts.find((each) => each.name === name);
-  return template ? fillTemplate(template.content, args) : text;
+  const { skills } = core.resources.getSkills();
+  const { prompts } = core.resources.getPrompts();
+  const resource =
+    skills.find((skill) => `skill:${skill.name}` === name) ??
+    prompts.find((template) => template.name === name) ??
+    findPluginCommand(name, prompts, skills);
+  return resource ? expand(core, resource, args) : text;
 }
 
 export function listCommands({ runner, resources }: SessionCore): SlashCommandInfo[] {

@@ -88,7 +88,8 @@ function createContext(core: SessionCore): RunnerHost["context"] {
     },
     isIdle: () => core.activity.isIdle || core.activity.is("reload"),
     hasPendingMessages: () => core.agent.hasQueuedMessages(),
-    isProjectTrusted: () => core.settings.isProjectTrusted(),
+    isProjectTrusted: (options) =>
+      core.settings.isProjectTrusted() && (!options?.recheck || (core.resources.isTrustCurrent?.() ?? true)),
     getContextUsage: () => contextUsage(core),
     getSystemPrompt: () => currentSystemPrompt(core),
     getSystemPromptTrace: () => traceSystemPrompt(core),

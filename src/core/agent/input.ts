@@ -32,7 +32,7 @@ async function readInput(core: SessionCore, text: string, options: PromptOptions
     if (answer?.action === "handled") return undefined;
     if (answer?.action === "transform") input = { text: answer.text, images: answer.images ?? input.images };
   }
-  return expandPromptTemplates ? { ...input, text: await expandCommand(core, input.text) } : input;
+  return expandPromptTemplates ? { ...input, text: expandCommand(core, input.text) } : input;
 }
 
 function enqueue({ agent }: SessionCore, message: AgentMessage, behavior: StreamingBehavior | undefined): void {

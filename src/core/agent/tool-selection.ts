@@ -1,4 +1,4 @@
-import { DEFAULT_TOOL_NAMES, selectTools } from "../../base/settings/merge.ts";
+import { DEFAULT_TOOL_NAMES } from "../../base/settings/merge.ts";
 import type { RegisteredTool, ToolDefinition, ToolExposure } from "../extensions/types.ts";
 import type { ToolSelection } from "./session-types.ts";
 
@@ -30,8 +30,9 @@ export function startsActive(
   const { name, defaultActive = true } = tool.definition;
   if (allowedToolNames) return true;
   const isOffered = !isBuiltIn(tool) && defaultActive && ["direct", "model-only"].includes(exposureOf(tool.definition));
-  const chosen = initialActiveToolNames ?? defaultTools ?? DEFAULT_TOOL_NAMES;
-  return selectTools(isOffered ? [...chosen, name] : chosen, defaultToolModifiers).includes(name);
+  const modifier = defaultToolModifiers.findLast((entry) => entry.slice(1) === name);
+  if (modifier) return modifier.startsWith("+");
+  return isOffered || (initialActiveToolNames ?? defaultTools ?? DEFAULT_TOOL_NAMES).includes(name);
 }
 
 /** Whether the command line or an embedding program has settled the matter, so that a resumed session has no say. */

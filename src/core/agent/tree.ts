@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai/utils/text";
 import { PierError } from "../../base/errors.ts";
 import { collectEntriesForBranchSummary, summarizeBranch } from "../compaction/branch-summary.ts";
-import { sessionSummarizer } from "../compaction/run.ts";
+import { withSummarizer } from "../compaction/run.ts";
 import type { NavigateTreeOptions, TreePreparation } from "../extensions/types.ts";
 import { sessionEntryToContextMessages } from "../session/context.ts";
 import type { BranchSummaryEntry, SessionEntry } from "../session/entries.ts";
@@ -56,8 +56,10 @@ async function move(
   const fromExtension = summary !== undefined;
   try {
     if (summarize && !summary) {
-      const summarizer = await sessionSummarizer(core, { source: "branchSummary" }, signal, answer?.model);
-      summary = await summarizeBranch(entries, summarizer, instructions);
+      const purpose = { source: "branchSummary" } as const;
+      summary = await withSummarizer(core, { purpose, signal, preferred: answer?.model }, (summarizer) =>
+        summarizeBranch(entries, summarizer, instructions),
+      );
     }
   } catch (error) {
     if (!signal.aborted) throw error;

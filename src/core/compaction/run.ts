@@ -1,9 +1,11 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
+import { modelsAreEqual } from "@earendil-works/pi-ai/models";
 import { errorMessage, PierError } from "../../base/errors.ts";
 import { abortWork, type SessionCore } from "../agent/core.ts";
 import type { Turn } from "../agent/loop.ts";
 import { requireUsableModel } from "../agent/model-choice.ts";
 import { omitTurn } from "../agent/retry.ts";
+import { modelReference } from "../models/provider-config.ts";
 import type { CompactionEntry } from "../session/entries.ts";
 import { fitToWindow, prepareCompaction, shouldCompact } from "./prepare.ts";
 import { type Summarizer, summarizeForCompaction } from "./summarize.ts";
@@ -12,11 +14,11 @@ import type { CompactionPreparation, CompactionReason, CompactionResult, Compact
 
 type Purpose = { source: "compaction"; reason: CompactionReason } | { source: "branchSummary" };
 
-export async function sessionSummarizer(
+async function summarizerOn(
   core: SessionCore,
   purpose: Purpose,
   signal: AbortSignal,
-  model: Model<Api> = core.agent.state.model,
+  model: Model<Api>,
 ): Promise<Summarizer> {
   await requireUsableModel(core, model);
   return {
@@ -32,6 +34,25 @@ export async function sessionSummarizer(
       onRetryFinished: () => core.emit({ type: "summarization_retry_finished" }),
     },
   };
+}
+
+/** Has a summary written by the model that an extension prefers, and failing that by the session's own. */
+export async function withSummarizer<Written>(
+  core: SessionCore,
+  { purpose, signal, preferred }: { purpose: Purpose; signal: AbortSignal; preferred?: Model<Api> },
+  write: (summarizer: Summarizer) => Promise<Written>,
+): Promise<Written> {
+  const { model } = core.agent.state;
+  if (preferred && !modelsAreEqual(preferred, model)) {
+    try {
+      return await write(await summarizerOn(core, purpose, signal, preferred));
+    } catch (error) {
+      if (signal.aborted || !model) throw error;
+      const notice = `${modelReference(preferred)} failed (${errorMessage(error)}); using ${modelReference(model)}`;
+      core.runner.getUIContext().notify(notice, "warning");
+    }
+  }
+  return write(await summarizerOn(core, purpose, signal, model));
 }
 
 function currentSettings({ settings, agent: { state } }: SessionCore): CompactionSettings {
@@ -65,8 +86,10 @@ async function obtainSummary(core: SessionCore, attempt: Attempt, signal: AbortS
   attempt.fromExtension = answer?.compaction !== undefined;
   if (answer?.cancel) throw new PierError("COMPACTION_CANCELLED", "Compaction cancelled");
   if (!answer?.compaction) {
-    const summarizer = await sessionSummarizer(core, { source: "compaction", reason }, signal, answer?.model);
-    return summarizeForCompaction(preparation, summarizer, customInstructions);
+    const purpose = { source: "compaction", reason } as const;
+    return withSummarizer(core, { purpose, signal, preferred: answer?.model }, (summarizer) =>
+      summarizeForCompaction(preparation, summarizer, customInstructions),
+    );
   }
   if (typeof answer.compaction.summary === "string") return answer.compaction;
   throw new PierError("SUMMARY_FAILED", "an extension supplied a compaction without a summary");

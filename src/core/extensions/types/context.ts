@@ -53,7 +53,8 @@ export interface ExtensionContext {
   readonly signal: AbortSignal | undefined;
   isIdle(): boolean;
   hasPendingMessages(): boolean;
-  isProjectTrusted(): boolean;
+  /** With `recheck` (Pier only), false also when the project has changed since it was trusted. */
+  isProjectTrusted(options?: { recheck?: boolean }): boolean;
   getContextUsage(): ContextUsage | undefined;
   getSystemPrompt(): string;
   /** Pier only. */
