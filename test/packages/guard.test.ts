@@ -60,7 +60,7 @@ test("a write outside the project is refused, directly and through every kind of
   writeTree(box.root, { twin: "intact" });
   symlinkSync(outside, join(box.project, "folder"));
   symlinkSync(join(outside, "new"), join(box.project, "dangling"));
-  symlinkSync("folder/../" + outside.split("/").at(-1) + "/precious", join(box.project, "winding"));
+  symlinkSync(`folder/../${outside.split("/").at(-1)}/precious`, join(box.project, "winding"));
   linkSync(join(box.root, "twin"), join(box.project, "hard"));
   const before = snapshot(outside);
   const edit = { name: "edit", arguments: { path: "folder/precious", edits: [{ oldText: "intact", newText: "x" }] } };
