@@ -9,7 +9,7 @@ import { rootDir } from "./places.ts";
 const TABLE_ID = "\0host-table";
 
 function chunkName(file: string): string {
-  const name = relative(rootDir, file).replace(/^node_modules.(?:@[\w-]+.)?|\b(?:src|dist|build)\W|\.\w+$/g, "");
+  const name = relative(rootDir, file).replace(/^.*node_modules.(?:@[\w-]+.)?|\b(?:src|dist|build)\W|\.\w+$/g, "");
   return `host-${name.replace(/\W+/g, "-")}`;
 }
 

@@ -1,10 +1,11 @@
 /* The modules that Pier supplies to extensions, by the names of `hostModuleName`. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseSync } from "rolldown/utils";
 import { rootDir, sourceDir } from "./places.ts";
 
-const librariesDir = join(rootDir, "node_modules");
+const librariesDir = realpathSync(join(rootDir, "node_modules"));
 const aiDir = join(librariesDir, "@earendil-works", "pi-ai");
 
 /** Modules that are lists of re-exports. Each of their members loads by itself. */
@@ -13,9 +14,8 @@ export const INDEXES: Record<string, string> = {
   "pi-coding-agent/testing": join(sourceDir, "sdk", "testing", "index.ts"),
   "pi-agent-core": join(sourceDir, "sdk", "host", "agent-core.ts"),
   "pi-tui": join(librariesDir, "@earendil-works", "pi-tui", "dist", "index.js"),
-  // Pi hands out the wider `compat` under the plain name too.
-  "pi-ai": join(aiDir, "dist", "compat.js"),
-  "pi-ai/compat": join(aiDir, "dist", "compat.js"),
+  "pi-ai": join(sourceDir, "sdk", "host", "ai.ts"),
+  "pi-ai/compat": join(sourceDir, "sdk", "host", "ai.ts"),
 };
 
 /** What compiled code imports for syntax that Node lacks. */
@@ -38,13 +38,17 @@ function exportedFiles(name: string, packageDir: string): [string, string][] {
   });
 }
 
+function locate(specifier: string, importer: string): string {
+  return specifier.startsWith(".") ? join(dirname(importer), specifier) : fileURLToPath(import.meta.resolve(specifier));
+}
+
 /** For each value that `file` exports, the file that defines it and its name there. */
 export function definitionsOf(file: string): Map<string, [file: string, name: string]> {
   const definitions = new Map<string, [string, string]>();
   const statements = parseSync(file, readFileSync(file, "utf8")).module.staticExports;
   for (const { isType, moduleRequest, exportName, importName } of statements.flatMap(({ entries }) => entries)) {
     if (isType) continue;
-    const source = moduleRequest?.value.startsWith(".") ? join(dirname(file), moduleRequest.value) : undefined;
+    const source = moduleRequest && locate(moduleRequest.value, file);
     const inner = source ? definitionsOf(source) : new Map<string, [string, string]>();
     if (exportName.name) definitions.set(exportName.name, inner.get(importName.name ?? "") ?? [file, exportName.name]);
     else for (const [name, definition] of inner) if (!definitions.has(name)) definitions.set(name, definition);

@@ -1,16 +1,14 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
-import { startScriptedModel } from "../../src/sdk/testing/scripted-server.ts";
-import { sandbox } from "../support/sandbox.ts";
+import type { Script } from "../../src/sdk/testing/scripted-server.ts";
+import { sandboxWithModel } from "../support/model.ts";
 import { CORPUS_AGENT_DIR, sourceOf } from "./downloads.ts";
 import packages from "./packages.json" with { type: "json" };
 
 /** An offline machine that has these packages of the corpus, and a scripted model as its default. */
-export async function machineWith(names: string[], script: Parameters<typeof startScriptedModel>[0] = []) {
-  const model = await startScriptedModel(script);
-  onTestFinished(() => model.close());
-  const box = sandbox({ PI_OFFLINE: "1" });
+export async function machineWith(names: string[], script: Script = []) {
+  const { box, model } = await sandboxWithModel(script);
+  box.env.PI_OFFLINE = "1";
   const [defaultProvider, defaultModel] = model.model.split("/");
   box.writeAgent({
     "settings.json": {
@@ -19,7 +17,6 @@ export async function machineWith(names: string[], script: Parameters<typeof sta
       packages: packages.filter(({ name }) => names.includes(name)).map(sourceOf),
     },
     "pi-lock.json": readFileSync(join(CORPUS_AGENT_DIR, "pi-lock.json")),
-    "models.json": model.modelsJson,
   });
   symlinkSync(join(CORPUS_AGENT_DIR, "pier"), join(box.agentDir, "pier"));
   return { box, model };

@@ -167,10 +167,10 @@ describe("host modules", () => {
         import { Type as OldType } from "@sinclair/typebox";
         import { getAgentDir } from "@mariozechner/pi-coding-agent";
         import * as pier from "pier-agent";
-        import { complete } from "@earendil-works/pi-ai";
+        import { complete, Type as AiType } from "@earendil-works/pi-ai";
         import required from "requires-host";
         import { Panel, ownTypeBox } from "imports-host";
-        ${reporting(`[old.Text === Text, Type === OldType, pier.getAgentDir === getAgentDir, typeof complete,
+        ${reporting(`[old.Text === Text, Type === OldType && Type === AiType, pier.getAgentDir === getAgentDir, typeof complete,
           required.Text === Text, new Panel() instanceof Container, ownTypeBox]`)}`,
       "ext/node_modules/requires-host/index.js": "exports.Text = require('@earendil-works/pi-tui').Text",
       "ext/node_modules/imports-host/index.js": `import { Container } from "@earendil-works/pi-tui";

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { startScriptedModel } from "../../src/sdk/testing/scripted-server.ts";
+import { expect, test } from "vitest";
+import { sandboxWithModel } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 
@@ -166,10 +166,8 @@ test("a reload by hand stops every extension before it runs any again, and keeps
 test("a save during a reply waits for its end", async () => {
   let finish;
   const hold = new Promise((resolve) => (finish = resolve));
-  const model = await startScriptedModel([{ text: "slow", hold }]);
-  onTestFinished(() => model.close());
-  const box = sandbox();
-  box.writeAgent({ "models.json": model.modelsJson, "extensions/a.ts": showing("a", "1") });
+  const { box, model } = await sandboxWithModel([{ text: "slow", hold }]);
+  box.writeAgent({ "extensions/a.ts": showing("a", "1") });
   const pi = await start(box, ["--model", model.model]);
   await pi.call("prompt", { message: "hi" });
   await model.waitForRequest(0);
