@@ -36,20 +36,26 @@ export function findTurnStartIndex(entries: SessionEntry[], index: number, first
 }
 
 /** The index of the first message to keep. It is never a tool result, which must stay with its call. */
-function findCut(messages: AgentMessage[], keepRecentTokens: number): number {
+function findCut(messages: AgentMessage[], keepRecentTokens: number, isStrict: boolean): number {
   let kept = 0;
-  const limit = messages.findLastIndex((message) => {
+  const crossing = messages.findLastIndex((message) => {
     kept += estimateTokens(message);
     return kept >= keepRecentTokens;
   });
+  // The message that crosses the allowance stays, unless that leaves nothing to summarise.
+  const limit = isStrict || crossing === 0 ? crossing + 1 : crossing;
   const next = messages.findIndex(({ role }, index) => index >= limit && role !== "toolResult");
   return next === -1 ? messages.findLastIndex(({ role }) => role !== "toolResult") : next;
 }
 
-/** Divides a branch into what a summary replaces and what stays. Undefined when all of it would stay. */
+/**
+ * Divides a branch into what a summary replaces and what stays. Undefined when all of it would stay.
+ * With `isStrict`, a large message that only partly fits the allowance is summarised too.
+ */
 export function prepareCompaction(
   branch: SessionEntry[],
   settings: CompactionSettings,
+  { isStrict = false } = {},
 ): CompactionPreparation | undefined {
   const projection = buildSessionProjection(branch);
   const conversation = projection.entries.flatMap(({ sourceEntry, messages }) =>
@@ -58,7 +64,7 @@ export function prepareCompaction(
       .map((message) => ({ id: sourceEntry.id, message })),
   );
   const messages = conversation.map(({ message }) => message);
-  const cut = findCut(messages, settings.keepRecentTokens);
+  const cut = findCut(messages, settings.keepRecentTokens, isStrict);
   const firstKept = conversation[cut];
   if (cut <= 0 || !firstKept) return undefined;
 

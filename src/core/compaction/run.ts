@@ -59,8 +59,8 @@ function currentSettings({ settings, agent: { state } }: SessionCore): Compactio
   return fitToWindow(settings.getCompactionSettings(state.model), state.model?.contextWindow);
 }
 
-function prepare(core: SessionCore, settings: CompactionSettings): CompactionPreparation | undefined {
-  const preparation = prepareCompaction(core.sessionManager.getBranch(), settings);
+function prepare(core: SessionCore, settings: CompactionSettings, isStrict = false): CompactionPreparation | undefined {
+  const preparation = prepareCompaction(core.sessionManager.getBranch(), settings, { isStrict });
   return preparation && { ...preparation, tokensBefore: measureContext(core.transcript).tokens };
 }
 
@@ -193,8 +193,8 @@ export async function compactAfterOverflow(core: SessionCore, failed: Turn): Pro
   const half = Math.floor(estimateAll(core.transcript.messages.filter(({ role }) => role !== "system")) / 2);
   const settings = { ...configured, keepRecentTokens: Math.min(configured.keepRecentTokens, half) };
   const beforeFailure = core.sessionManager.getBranch(core.transcript.entryIdOf(failed.message)).slice(0, -1);
-  if (!settings.enabled || !prepareCompaction(beforeFailure, settings)) return false;
+  if (!settings.enabled || !prepareCompaction(beforeFailure, settings, { isStrict: true })) return false;
   omitTurn(core, failed);
-  const preparation = prepare(core, settings);
+  const preparation = prepare(core, settings, true);
   return preparation !== undefined && tryCompaction(core, "overflow", preparation);
 }
