@@ -62,7 +62,7 @@ export default function guard(pi: ExtensionAPI): void {
     } catch (error) {
       fault = formatError(error).replace(/^error: /, "");
       ctx.setExitCode(1);
-      if (ctx.hasUI) ctx.ui.notify(fault, "error");
+      ctx.ui.notify(fault, "error");
     }
   });
 
