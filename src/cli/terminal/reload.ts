@@ -55,7 +55,7 @@ export async function reloadEverything(app: App): Promise<void> {
   await runtime.session.waitForIdle();
   screen.keybindings.reload();
   await runtime.session.modelRuntime.refresh({ allowNetwork: false });
-  const report = await reloadChanged(runtime);
+  const report = await reloadChanged(runtime, { all: true });
   showReport(app, report);
   if (report.loaded.length + report.failed.length + report.text.length === 0) confirmDone(screen, "↻ Reloaded");
 }

@@ -64,7 +64,7 @@ function findOwnProblems({ screen, runtime, options }: App): Diagnostic[] {
   const problems = [
     screen.keybindings.getLoadError(),
     runtime.modelFallbackMessage,
-    !session.model && "no model is connected yet: run /login, or set a key such as ANTHROPIC_API_KEY and start again",
+    !session.model && "no model is chosen yet: connect a provider with /login, or pick one with /model",
     themeName && !getThemeByName(themeName) && `there is no theme named "${themeName}": choose one in /settings`,
     ...shadowed.map(
       ({ name, sourceInfo }) => `/${name} of ${shortenPath(sourceInfo.path)} is hidden by Pier's own command`,

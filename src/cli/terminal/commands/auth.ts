@@ -1,7 +1,7 @@
 import type { AuthEvent, AuthPrompt } from "@earendil-works/pi-ai";
 import { errorMessage, PierError } from "../../../base/errors.ts";
 import { plainLine } from "../../../base/plain-text.ts";
-import { pickBest } from "../../../core/models/match.ts";
+import { findProviderDefault } from "../../../core/models/initial-model.ts";
 import type { ModelRuntime } from "../../../core/models/runtime.ts";
 import { LoginDialogComponent } from "../../../ui/dialogs/login.ts";
 import { type AuthSelectorProvider, OAuthSelectorComponent } from "../../../ui/selectors/provider.ts";
@@ -89,7 +89,7 @@ export async function logIn({ screen, runtime }: App, query: string): Promise<vo
   }
   notify(screen, authType === "oauth" ? `Signed in to ${name}` : `Stored the key for ${name}`);
   if (session.model && models.hasConfiguredAuth(session.model.provider)) return;
-  const model = pickBest(await models.getAvailable(id));
+  const model = findProviderDefault(models, id);
   if (!model) return;
   await session.setModel(model);
   confirmDone(screen, `Model: ${id}/${model.id}. /model lists the others.`);

@@ -102,7 +102,9 @@ export async function cloneSession(app: App): Promise<void> {
 export async function compactSession(app: App, instructions: string): Promise<void> {
   const { session } = app.runtime;
   let isReported = false;
-  const unsubscribe = session.subscribe(({ type }) => void (isReported ||= type === "compaction_end"));
+  const unsubscribe = session.subscribe(({ type }) => {
+    isReported ||= type === "compaction_end";
+  });
   try {
     await stopWork(app);
     await app.inbox.holdDuring(() => session.compact(instructions || undefined));

@@ -42,6 +42,7 @@ function pickModel({ screen, runtime }: App, query: string): Promise<Choice<Chat
 
 export async function chooseModel(app: App, query: string): Promise<void> {
   const { session } = app.runtime;
+  await session.modelRuntime.refresh({ allowNetwork: false });
   const named = query ? findExactModelReferenceMatch(query, await session.modelRuntime.getAvailable()) : undefined;
   const choice = named ? { value: named } : await pickModel(app, query);
   if (!choice) return;

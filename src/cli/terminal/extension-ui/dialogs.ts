@@ -1,3 +1,4 @@
+import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type {
   CustomUIFactory,
   CustomUIOptions,
@@ -12,6 +13,7 @@ import { theme } from "../../../ui/theme/active.ts";
 import type { View } from "../app.ts";
 import { type DialogSettings, showDialog } from "../screen/dialogs.ts";
 import { styledText } from "../screen/notices.ts";
+import { PagedChoice, pageHeight } from "../screen/paged-choice.ts";
 import type { Screen } from "../screen/screen.ts";
 import { contain } from "./contain.ts";
 
@@ -64,23 +66,25 @@ export function createDialogs({ screen, transcript }: View): Dialogs {
     signal: options.signal,
     blocked: { kind: options.blockedKind ?? "question", message: title.split("\n")[0] },
   });
-  const select = (
-    title: string,
-    choices: string[],
-    options: ExtensionUIDialogOptions = {},
-  ): Promise<string | undefined> => {
-    const shown = choices.map(styledText);
+  const select: Dialogs["select"] = (title, choices, options = {}) => {
+    const [text, labels] = [styledText(title), choices.map(styledText)];
     const settings = { tui, timeout: options.timeout, onToggleToolsExpanded: () => transcript.toggleExpanded() };
+    const [heading = "", ...rest] = wrapTextWithAnsi(text, Math.max(1, screen.terminal.columns - 2));
     return showDialog<string>(
       screen,
-      (done, cancel) =>
-        new ExtensionSelectorComponent(
-          styledText(title),
-          shown,
-          (choice) => done(choices[shown.indexOf(choice)]),
-          cancel,
-          settings,
-        ),
+      (done, onCancel) => {
+        const onChoose = (index: number): void => done(choices[index]);
+        // A permission gate may quote a whole script, which must not push the choices off the screen.
+        return rest.length > pageHeight(screen, labels.length)
+          ? new PagedChoice(screen, { ...settings, title: heading, lines: () => rest, labels, onChoose, onCancel })
+          : new ExtensionSelectorComponent(
+              text,
+              labels,
+              (label) => onChoose(labels.indexOf(label)),
+              onCancel,
+              settings,
+            );
+      },
       waiting(title, options),
     );
   };

@@ -1,26 +1,15 @@
 import type { App } from "../app.ts";
 import { isBuiltInCommand, runCommand } from "../commands/table.ts";
-import { attempt, showError } from "../screen/notices.ts";
+import { attempt } from "../screen/notices.ts";
 import type { Submission } from "./inbox.ts";
-import { returnToEditor } from "./queue.ts";
 
 const COMMAND = /^\/(\S+)\s*([\s\S]*)$/;
 
-/** Resolves when the session has taken the prompt. One that it refuses goes back to the editor. */
+/** Resolves when the session has taken the prompt, or refused it. */
 function sendPrompt({ screen, runtime }: App, { text, images, delivery }: Submission): Promise<void> {
   return new Promise((resolve) => {
-    let isTaken = false;
-    const preflightResult = (): void => {
-      isTaken = true;
-      resolve();
-    };
-    runtime.session
-      .prompt(text, { images, streamingBehavior: delivery, source: "interactive", preflightResult })
-      .catch((error) => {
-        showError(screen, error);
-        if (!isTaken) returnToEditor(screen, [text]);
-      })
-      .finally(resolve);
+    const options = { images, streamingBehavior: delivery, preflightResult: () => resolve() };
+    void attempt(screen, () => runtime.session.prompt(text, options)).then(resolve);
   });
 }
 

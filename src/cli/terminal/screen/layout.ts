@@ -60,13 +60,12 @@ export function fullScreenLayout(terminal: OwnedTerminal, settings: Settings): L
     history,
     mount({ document, above, input, below }) {
       content.addChild(document);
-      // On a short screen everything else gives way before the part that has the keyboard.
-      const yielding = { shrink: 10_000 };
+      // On a short screen everything else gives way to the part that has the keyboard.
       const rows = [
         { component: history, basis: 0, grow: 1 },
-        { component: above, ...yielding },
-        { component: input, shrink: 1 },
-        { component: below, ...yielding },
+        { component: above, shrink: 1 },
+        { component: input, shrink: 0 },
+        { component: below, shrink: 1 },
       ];
       tui.setLayoutRoot(new VStack(rows));
     },
