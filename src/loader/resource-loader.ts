@@ -4,25 +4,21 @@ import { SettingsManager } from "../base/settings/manager.ts";
 import type { ResourceKind } from "../base/settings/types.ts";
 import { extensionDiagnostics } from "../core/extensions/clashes.ts";
 import { createExtensionRuntime } from "../core/extensions/runtime.ts";
-import type {
-  Extension,
-  ExtensionRuntime,
-  LoadExtensionsResult,
-  ProjectTrustContext,
-} from "../core/extensions/types.ts";
+import type { Extension, ExtensionRuntime, LoadExtensionsResult } from "../core/extensions/types.ts";
 import type { ContextFile, ResourceExtensionPaths, ResourceLoader } from "../core/resources.ts";
 import {
   discoverEverything,
   type Inventory,
-  type PackageDiscovery,
+  type LoadedPackage,
   type PackageSet,
   watchRoots,
 } from "./discover/everything.ts";
 import type { fetchTemporary } from "./discover/package-set.ts";
-import { type Discovery, enabledOfKind, type Resource, rankResources } from "./discover/resource.ts";
-import { resourcesAt } from "./discover/top-level.ts";
+import { enabledOfKind, type Resource } from "./discover/resource.ts";
 import type { Attempts } from "./extension-set.ts";
+import { type Instructions, loadInstructions } from "./instructions.ts";
 import type { ExtensionSource } from "./load-extensions.ts";
+import { decideTrust, stillTrusted } from "./project-gate.ts";
 import type {
   DefaultResourceLoaderOptions,
   LoadedPrompts,
@@ -30,28 +26,13 @@ import type {
   LoadedThemes,
   ResourceLoaderReloadOptions,
 } from "./resource-options.ts";
-import { type Instructions, loadInstructions, loadPromptSet, loadSkillSet, loadThemeSet } from "./text-resources.ts";
-import { resolveProjectTrust, type TrustOutcome } from "./trust/resolve.ts";
+import { addContributed, loadTextResources, type TextResources, textDiagnostics } from "./text-resources.ts";
+import type { TrustOutcome } from "./trust/resolve.ts";
 
-export interface LoadedPackage extends PackageDiscovery {
-  /** The time that its extensions took to load. */
-  loadMs: number;
-}
+export type { LoadedPackage };
 
 /** `broken` marks an extension or package that did not load. The run can go on without it, if the user says so. */
 export type LoaderDiagnostic = Diagnostic & { broken?: boolean };
-
-function unattendedContext(cwd: string): ProjectTrustContext {
-  const unanswered = async (): Promise<undefined> => undefined;
-  return {
-    cwd,
-    mode: "print",
-    hasUI: false,
-    ui: { select: unanswered, input: unanswered, confirm: async () => false, notify() {} },
-  };
-}
-
-const CONTRIBUTED_KINDS = { skillPaths: "skills", promptPaths: "prompts", themePaths: "themes" } as const;
 
 /** Finds and loads everything that a session takes from disk, and decides before each load whether the project may. */
 export class DefaultResourceLoader implements ResourceLoader {
@@ -62,19 +43,16 @@ export class DefaultResourceLoader implements ResourceLoader {
   #inventory: Inventory = { resources: [], packages: [], diagnostics: [] };
   /** What extensions added in `resources_discover`. Kept as paths, so that a refresh finds new files there. */
   #contributed: ResourceExtensionPaths[] = [];
-  #contributionFaults: Diagnostic[] = [];
   #extensions: LoadExtensionsResult;
-  #skills: LoadedSkills = { skills: [], diagnostics: [] };
-  #prompts: LoadedPrompts = { prompts: [], diagnostics: [] };
-  #themes: LoadedThemes = { themes: [], diagnostics: [] };
+  #text: TextResources;
   #instructions: Instructions = { agentsFiles: [], appended: [], appendedSources: [], diagnostics: [] };
   #hasLoaded = false;
 
   constructor(options: DefaultResourceLoaderOptions) {
     const [cwd, agentDir] = [resolvePath(options.cwd), resolvePath(options.agentDir)];
     this.#settings = options.settingsManager ?? SettingsManager.create(cwd, agentDir);
-    const override = options.trust?.override ?? (options.trust ? undefined : this.#settings.declaredTrust);
-    this.#options = { ...options, cwd, agentDir, trust: { ...options.trust, override } };
+    this.#options = { ...options, cwd, agentDir };
+    this.#text = loadTextResources([], { cwd, agentDir });
     this.#extensions = { extensions: [], errors: [], runtime: createExtensionRuntime() };
   }
 
@@ -90,7 +68,7 @@ export class DefaultResourceLoader implements ResourceLoader {
     const loadPersonal = async (): Promise<LoadExtensionsResult> =>
       this.#loadExtensions(await this.#discover(["extensions"]), runtime, attempts);
     if (decide) this.#trust = { trusted: await decide({ extensionsResult: await loadPersonal() }), diagnostics: [] };
-    else this.#trust = await this.#decideTrust(async () => (await loadPersonal()).extensions);
+    else this.#trust = await decideTrust(this.#options, this.#settings, async () => (await loadPersonal()).extensions);
     this.#settings.setProjectTrusted(this.#trust.trusted);
 
     this.#inventory = await this.#discover();
@@ -104,7 +82,7 @@ export class DefaultResourceLoader implements ResourceLoader {
    * If a loaded project has changed and is not approved, `projectBlocked` is set and its resources stay as they were.
    */
   async refresh(): Promise<{ extensions: ExtensionSource[]; projectBlocked: boolean }> {
-    this.#trust = await this.#decideTrust(async () =>
+    this.#trust = await decideTrust(this.#options, this.#settings, async () =>
       this.#extensions.extensions.filter(({ sourceInfo }) => sourceInfo.scope !== "project"),
     );
     let projectBlocked = !this.#trust.trusted && this.#settings.isProjectTrusted();
@@ -117,23 +95,6 @@ export class DefaultResourceLoader implements ResourceLoader {
     }
     this.#loadText();
     return { extensions: enabledOfKind(this.#inventory.resources, "extensions"), projectBlocked };
-  }
-
-  #decideTrust(personalExtensions: () => Promise<Extension[]>): Promise<TrustOutcome> {
-    const { cwd, agentDir, trust } = this.#options;
-    const askExtensions = async () => {
-      const extensions = await personalExtensions();
-      if (!extensions.some(({ handlers }) => handlers.has("project_trust"))) return undefined;
-      const { askExtensionsAboutTrust } = await import("../core/extensions/project-trust.ts");
-      return askExtensionsAboutTrust(extensions, trust?.context ?? unattendedContext(cwd));
-    };
-    return resolveProjectTrust({
-      ...trust,
-      cwd,
-      agentDir,
-      defaultTrust: this.#settings.getDefaultProjectTrust(),
-      askExtensions,
-    });
   }
 
   async #discover(kinds?: ResourceKind[]): Promise<Inventory> {
@@ -163,35 +124,15 @@ export class DefaultResourceLoader implements ResourceLoader {
     return loadExtensionSet(sources, this.#options, runtime, attempts);
   }
 
-  #contributions(): Discovery[] {
-    return this.#contributed.flatMap((paths) =>
-      Object.entries(CONTRIBUTED_KINDS).flatMap(([key, kind]) =>
-        (paths[key as keyof ResourceExtensionPaths] ?? []).map(({ path, metadata }) =>
-          resourcesAt(kind, [path], this.#options.cwd, metadata),
-        ),
-      ),
-    );
-  }
-
   #loadText(): void {
-    const contributions = this.#contributions();
-    // What an extension adds comes last, so it cannot displace a resource that the user chose, or switched off.
-    const known = new Set(this.#inventory.resources.map(({ realPath }) => realPath));
-    const added = rankResources(contributions.flatMap(({ resources }) => resources)).filter(
-      ({ realPath }) => !known.has(realPath),
-    );
-    const resources = [...this.#inventory.resources, ...added];
-    this.#contributionFaults = contributions.flatMap(({ diagnostics }) => diagnostics);
-    this.#skills = loadSkillSet(resources, this.#options);
-    this.#prompts = loadPromptSet(resources, this.#options);
-    this.#themes = loadThemeSet(resources, this.#options);
+    const own = loadTextResources(this.#inventory.resources, this.#options);
+    this.#text = this.#contributed.reduce((text, paths) => addContributed(text, paths, this.#options), own);
     this.#instructions = loadInstructions(this.#options, this.#settings.isProjectTrusted());
   }
 
   extendResources(paths: ResourceExtensionPaths): void {
-    if (!Object.values(paths).some((list) => list?.length)) return;
     this.#contributed.push(paths);
-    this.#loadText();
+    this.#text = addContributed(this.#text, paths, this.#options);
   }
 
   /** Runs extensions afresh, without putting them in place of the running ones. A failure joins the errors. */
@@ -227,8 +168,8 @@ export class DefaultResourceLoader implements ResourceLoader {
         fault.type === "error" ? { ...fault, broken: true } : fault,
       ),
       ...extensionDiagnostics(extensions),
-      ...this.#contributionFaults,
-      ...[this.#skills, this.#prompts, this.#themes, this.#instructions].flatMap(({ diagnostics }) => diagnostics),
+      ...textDiagnostics(this.#text),
+      ...this.#instructions.diagnostics,
     ];
   }
 
@@ -236,7 +177,7 @@ export class DefaultResourceLoader implements ResourceLoader {
   getPackages(): LoadedPackage[] {
     const loadTimes = new Map(this.#extensions.extensions.map(({ path, loadMs }) => [path, loadMs ?? 0]));
     const failures = new Map(this.#extensions.errors.map(({ path, diagnostic }) => [path, diagnostic]));
-    const warnings = [this.#skills, this.#prompts, this.#themes].flatMap(({ diagnostics }) => diagnostics);
+    const warnings = textDiagnostics(this.#text);
     const faults = new Map([...failures, ...warnings.map((warning) => [warning.path, warning] as const)]);
     return this.#inventory.packages.map(({ package: installed, resources, diagnostics }) => ({
       package: installed,
@@ -255,6 +196,11 @@ export class DefaultResourceLoader implements ResourceLoader {
     return this.#trust;
   }
 
+  /** Whether the project is trusted and its files on disk are still those that were approved. */
+  isTrustCurrent(): boolean {
+    return stillTrusted(this.#options, this.#settings);
+  }
+
   getWatchRoots(): string[] {
     return watchRoots(this.#options, this.#inventory);
   }
@@ -264,15 +210,15 @@ export class DefaultResourceLoader implements ResourceLoader {
   }
 
   getSkills(): LoadedSkills {
-    return this.#skills;
+    return this.#text.skills;
   }
 
   getPrompts(): LoadedPrompts {
-    return this.#prompts;
+    return this.#text.prompts;
   }
 
   getThemes(): LoadedThemes {
-    return this.#themes;
+    return this.#text.themes;
   }
 
   getAgentsFiles(): { agentsFiles: ContextFile[] } {

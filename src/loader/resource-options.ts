@@ -19,12 +19,18 @@ export type LoadedThemes = { themes: ThemeFile[]; diagnostics: Diagnostic[] };
 /** The last word on what was loaded. */
 type Override<Value> = (loaded: Value) => Value;
 
+export function overridden<Value>(loaded: Value, override: Override<Value> | undefined): Value {
+  return override ? override(loaded) : loaded;
+}
+
 export interface TrustOptions {
   /** `--approve` or `--no-approve`. */
   override?: boolean;
   ask?: AskTrust;
   /** What `project_trust` handlers get. Without it they get one with no user interface. */
   context?: ProjectTrustContext;
+  /** The mode in that default context. */
+  mode?: ProjectTrustContext["mode"];
 }
 
 export interface DefaultResourceLoaderOptions {

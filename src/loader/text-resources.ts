@@ -1,65 +1,78 @@
 import type { Diagnostic } from "../base/diagnostics.ts";
-import type { ContextFile } from "../core/resources.ts";
-import { findPromptFile, loadProjectContextFiles, type PromptPart, readPromptOption } from "./discover/instructions.ts";
+import type { PromptTemplate, ResourceExtensionPaths, Skill } from "../core/resources.ts";
 import { enabledOfKind, type Resource } from "./discover/resource.ts";
-import { projectConfigDir } from "./discover/top-level.ts";
-import { loadNamed } from "./parse/load-named.ts";
+import { resourcesAt } from "./discover/top-level.ts";
+import { type Loaded, loadNamed } from "./parse/load-named.ts";
 import { parseSkill, parseTemplate } from "./parse/markdown-resources.ts";
-import { parseTheme } from "./parse/theme.ts";
-import type { DefaultResourceLoaderOptions, LoadedPrompts, LoadedSkills, LoadedThemes } from "./resource-options.ts";
+import { parseTheme, type ThemeFile } from "./parse/theme.ts";
+import {
+  type DefaultResourceLoaderOptions,
+  type LoadedPrompts,
+  type LoadedSkills,
+  type LoadedThemes,
+  overridden,
+} from "./resource-options.ts";
 
-export interface Instructions {
-  agentsFiles: ContextFile[];
-  system?: string;
-  systemSource?: { path: string };
-  appended: string[];
-  appendedSources: { path: string }[];
-  diagnostics: Diagnostic[];
+interface Parsed {
+  /** The real path of every file met so far, whether it loaded or not. */
+  seen: Set<string>;
+  skills: Loaded<Skill>;
+  prompts: Loaded<PromptTemplate>;
+  themes: Loaded<ThemeFile>;
+  /** Paths from extensions that named nothing. */
+  faults: Diagnostic[];
 }
 
-const overridden = <Value>(value: Value, override?: (loaded: Value) => Value): Value =>
-  override ? override(value) : value;
-
-export function loadSkillSet(resources: Resource[], options: DefaultResourceLoaderOptions): LoadedSkills {
-  const { items, diagnostics } = loadNamed(enabledOfKind(resources, "skills"), parseSkill);
-  return overridden({ skills: items, diagnostics }, options.skillsOverride);
+export interface TextResources {
+  parsed: Parsed;
+  /** These three have been through the loader's overrides. */
+  skills: LoadedSkills;
+  prompts: LoadedPrompts;
+  themes: LoadedThemes;
 }
 
-export function loadPromptSet(resources: Resource[], options: DefaultResourceLoaderOptions): LoadedPrompts {
-  const { items, diagnostics } = loadNamed(enabledOfKind(resources, "prompts"), parseTemplate);
-  return overridden({ prompts: items, diagnostics }, options.promptsOverride);
-}
+const CONTRIBUTED_KINDS = [
+  ["skillPaths", "skills"],
+  ["promptPaths", "prompts"],
+  ["themePaths", "themes"],
+] as const;
 
-export function loadThemeSet(resources: Resource[], options: DefaultResourceLoaderOptions): LoadedThemes {
-  const { items, diagnostics } = loadNamed(enabledOfKind(resources, "themes"), parseTheme);
-  return overridden({ themes: items, diagnostics }, options.themesOverride);
-}
-
-const sourcesOf = (parts: (PromptPart | undefined)[]): { path: string }[] =>
-  parts.flatMap((part) => (part?.path ? { path: part.path } : []));
-
-/** The context files and the parts of the system prompt. A flag replaces the project's file, which replaces the user's. */
-export function loadInstructions(options: DefaultResourceLoaderOptions, projectTrusted: boolean): Instructions {
-  const { cwd, agentDir, systemPrompt, appendSystemPrompt } = options;
-  const diagnostics: Diagnostic[] = [];
-  const projectDir = projectTrusted && projectConfigDir(options);
-  const dirs = projectDir ? [projectDir, agentDir] : [agentDir];
-  const system = systemPrompt
-    ? readPromptOption(systemPrompt, cwd, diagnostics)
-    : findPromptFile("SYSTEM.md", dirs, diagnostics);
-  const appended = appendSystemPrompt?.length
-    ? appendSystemPrompt.map((value) => readPromptOption(value, cwd, diagnostics))
-    : [findPromptFile("APPEND_SYSTEM.md", dirs, diagnostics) ?? []].flat();
-  const agentsFiles = options.noContextFiles ? [] : loadProjectContextFiles(options, diagnostics);
+/** With `earlier`, the resources are added to those and rank below them. */
+export function loadTextResources(
+  resources: Resource[],
+  options: DefaultResourceLoaderOptions,
+  earlier?: Parsed,
+): TextResources {
+  const seen = new Set(earlier?.seen);
+  const fresh = resources.filter(({ realPath }) => !seen.has(realPath) && seen.add(realPath));
+  const skills = loadNamed(enabledOfKind(fresh, "skills"), parseSkill, earlier?.skills);
+  const prompts = loadNamed(enabledOfKind(fresh, "prompts"), parseTemplate, earlier?.prompts);
+  const themes = loadNamed(enabledOfKind(fresh, "themes"), parseTheme, earlier?.themes);
   return {
-    ...overridden({ agentsFiles }, options.agentsFilesOverride),
-    system: overridden(system?.content, options.systemPromptOverride),
-    systemSource: sourcesOf([system])[0],
-    appended: overridden(
-      appended.map(({ content }) => content),
-      options.appendSystemPromptOverride,
-    ),
-    appendedSources: sourcesOf(appended),
-    diagnostics,
+    parsed: { seen, skills, prompts, themes, faults: earlier?.faults ?? [] },
+    skills: overridden({ skills: [...skills.items], diagnostics: skills.diagnostics }, options.skillsOverride),
+    prompts: overridden({ prompts: [...prompts.items], diagnostics: prompts.diagnostics }, options.promptsOverride),
+    themes: overridden({ themes: [...themes.items], diagnostics: themes.diagnostics }, options.themesOverride),
   };
+}
+
+/** What extensions add in `resources_discover` comes last, so it cannot displace what the user chose or switched off. */
+export function addContributed(
+  { parsed }: TextResources,
+  paths: ResourceExtensionPaths,
+  options: DefaultResourceLoaderOptions,
+): TextResources {
+  const found = CONTRIBUTED_KINDS.flatMap(([key, kind]) =>
+    (paths[key] ?? []).map(({ path, metadata }) => resourcesAt(kind, [path], options.cwd, metadata)),
+  );
+  const faults = [...parsed.faults, ...found.flatMap(({ diagnostics }) => diagnostics)];
+  return loadTextResources(
+    found.flatMap(({ resources }) => resources),
+    options,
+    { ...parsed, faults },
+  );
+}
+
+export function textDiagnostics({ parsed, skills, prompts, themes }: TextResources): Diagnostic[] {
+  return [...parsed.faults, ...skills.diagnostics, ...prompts.diagnostics, ...themes.diagnostics];
 }

@@ -174,7 +174,7 @@ export {
   truncateLine,
   truncateTail,
 } from "../core/tools/truncate.ts";
-export { loadProjectContextFiles } from "../loader/discover/instructions.ts";
+export { loadProjectContextFiles } from "../loader/discover/context-files.ts";
 export { parseFrontmatter, stripFrontmatter } from "../loader/parse/frontmatter.ts";
 export { loadSkills, loadSkillsFromDir } from "../loader/pi-api.ts";
 export { DefaultResourceLoader } from "../loader/resource-loader.ts";

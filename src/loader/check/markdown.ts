@@ -78,7 +78,12 @@ export function* checkSkill({ path, plugin }: Resource, root: string): Generator
   if (plugin) return;
   if (basename(path) !== "SKILL.md") {
     const hint = isSkillFile(path) ? "rename it to SKILL.md" : `move it to ${basename(path, ".md")}/SKILL.md`;
-    yield warning("skill", { path }, "other agents find a skill only in a file named SKILL.md", hint);
+    yield warning(
+      "skill",
+      { path },
+      "other agents, Pi among them, may not find a skill that is not in a SKILL.md",
+      hint,
+    );
   }
   yield* checkSkillName(path, frontmatter, dirname(path) === root);
   for (const [key, limit] of Object.entries(LENGTH_LIMITS)) {

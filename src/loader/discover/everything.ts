@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import type { Diagnostic } from "../../base/diagnostics.ts";
-import { resolvePath } from "../../base/paths.ts";
+import { getPackageDir, resolvePath } from "../../base/paths.ts";
 import type { SettingsManager } from "../../base/settings/manager.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "../../base/settings/types.ts";
 import type { PathMetadata } from "../../core/resources.ts";
 import type { InstalledPackage } from "../../registry/types.ts";
 import type { DefaultResourceLoaderOptions } from "../resource-options.ts";
-import { type Discovery, rankResources } from "./resource.ts";
+import { isAdjustment, verdictOf } from "./filters.ts";
+import { BUILT_IN_SOURCE, type Discovery, rankResources } from "./resource.ts";
 import { projectConfigDir, resourcesAt, sharedSkillFolders, topLevelResources } from "./top-level.ts";
 
 export interface PackageDiscovery extends Discovery {
@@ -16,6 +17,11 @@ export interface PackageDiscovery extends Discovery {
 export interface PackageSet {
   packages: PackageDiscovery[];
   diagnostics: Diagnostic[];
+}
+
+export interface LoadedPackage extends PackageDiscovery {
+  /** The time that its extensions took to load. */
+  loadMs: number;
 }
 
 /** Every resource that a run can see, best ranked first. */
@@ -32,6 +38,18 @@ const FROM_FLAG: PathMetadata = { source: "cli", scope: "temporary", origin: "to
 function flagPaths(options: DefaultResourceLoaderOptions, kind: ResourceKind): string[] {
   const { paths } = OPTION_NAMES[kind];
   return (paths && options[paths]) ?? [];
+}
+
+function builtInSkills(agentDir: string, entries: string[] = []): Discovery {
+  const baseDir = getPackageDir();
+  const verdict = verdictOf(entries.filter(isAdjustment), agentDir);
+  const { resources } = resourcesAt("skills", ["skills"], baseDir, {
+    source: BUILT_IN_SOURCE,
+    scope: "user",
+    origin: "package",
+    baseDir,
+  });
+  return { resources: resources.map((skill) => ({ ...skill, enabled: verdict(skill.path) ?? true })), diagnostics: [] };
 }
 
 /** Puts together what the packages, the settings, the conventional folders and the flags offer. No code runs. */
@@ -59,6 +77,7 @@ export function discoverEverything(
         diagnostics: found.diagnostics.map((fault) => (options.noExtensions ? { ...fault, type: "warning" } : fault)),
       };
     }),
+    ...(wanted.includes("skills") ? [builtInSkills(agentDir, scopes.user.skills)] : []),
   ];
   return {
     packages,

@@ -3,6 +3,9 @@ import type { Diagnostic } from "../../base/diagnostics.ts";
 import type { ResourceKind } from "../../base/settings/types.ts";
 import { type PathMetadata, type PluginOrigin, type SourceInfo, sourceRank } from "../../core/resources.ts";
 
+/** The `source` of the skills that ship with Pier and need no install. */
+export const BUILT_IN_SOURCE = "builtin";
+
 export interface FoundFile {
   path: string;
   /** `path` with its links followed, which tells two routes to one file apart from two files. */

@@ -32,6 +32,8 @@ export interface TrustOutcome {
 
 /** What this process has learnt about a project, which outlives any one session in it. */
 interface Memory {
+  /** The flag holds for the process, so also for a session that an extension starts in it. */
+  override?: boolean;
   startedEmpty?: boolean;
   extensionsAsked?: boolean;
   /** An unsaved answer that holds whatever the content. */
@@ -91,9 +93,10 @@ async function consultExtensions(project: Project, { askExtensions, cwd, agentDi
 
 async function decide(request: TrustRequest): Promise<TrustOutcome> {
   const { override, defaultTrust, ask, cwd, agentDir } = request;
-  if (override !== undefined) return { trusted: override, diagnostics: [] };
   const project = locateProject(request);
   const memory = memoryOf(project);
+  memory.override = override ?? memory.override;
+  if (memory.override !== undefined) return { trusted: memory.override, diagnostics: [] };
   await consultExtensions(project, request);
   // The files may change while a question is open, so every answer is followed by another look.
   for (;;) {
@@ -128,4 +131,11 @@ export async function resolveProjectTrust(request: TrustRequest): Promise<TrustO
   } finally {
     recordProcessTrust(root, outcome?.trusted ?? false);
   }
+}
+
+/** Whether the project could load now without a question. It asks nobody and saves nothing. */
+export function isTrustCurrent(request: TrustRequest): boolean {
+  const project = locateProject(request);
+  const { override, verdict, trustsEdits } = memoryOf(project);
+  return override ?? verdict ?? (trustsEdits || isTrustedState(trustStatus(project).state, request.defaultTrust));
 }

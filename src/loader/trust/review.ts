@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { plainLine, plainText } from "../../base/plain-text.ts";
 import { redactUrls } from "../../base/redact.ts";
@@ -92,6 +94,9 @@ export function reviewProject(cwd: string, agentDir: string): TrustReview {
       : Object.hasOwn(decision?.digests ?? {}, name)
         ? "modified"
         : "added";
+    if (type === "removed" && existsSync(join(project.root, name))) {
+      return { path: plainLine(name), type, diff: "(the file is still there, but nothing loads it now)" };
+    }
     const diff = hunks(type === "added" ? "" : trustedTexts[name], type === "removed" ? "" : snapshot.texts[name]);
     return { path: plainLine(name), type, diff };
   });

@@ -1,0 +1,171 @@
+import { readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { skill, theme } from "../resources/support.ts";
+import { extensionSource } from "../support/registry.ts";
+import { ROOT, sandbox } from "../support/sandbox.ts";
+
+const MANIFEST = { name: "kit", version: "1.0.0", keywords: ["pi-package"] };
+
+/** The findings, each as `severity rule file:line`. */
+async function check(files, manifest = {}, { args = [], prepare = (_box) => {} } = {}) {
+  const box = sandbox();
+  box.writeProject({ "package.json": { ...MANIFEST, ...manifest }, ...files });
+  prepare(box);
+  const { code, stdout } = await box.run(["check", "--json", ...args]);
+  const { findings } = JSON.parse(stdout);
+  for (const { fix } of findings) expect(fix).toBeTruthy();
+  return {
+    code,
+    stdout,
+    places: findings.map(({ severity, rule, file, line }) => `${severity} ${rule} ${file}:${line}`),
+  };
+}
+
+test("a sound package has no findings, even if its extension prints and keeps a timer", async () => {
+  const extension = `import { Type } from "typebox";\nimport "node:fs";\nimport type { X } from "types-only";
+    console.log(Type.String()); setInterval(() => {}, 1000);\n${extensionSource("a")}`;
+  const files = {
+    "extensions/a.ts": extension,
+    "skills/s/SKILL.md": skill("s"),
+    "prompts/p.md": "It costs $0.50: $1",
+    "themes/t.json": theme("t"),
+  };
+  expect(await check(files, {}, { args: ["--strict"] })).toMatchObject({ code: 0, places: [] });
+});
+
+test("the manifest's faults are placed", async () => {
+  const manifest = {
+    name: "Bad Name",
+    version: "1",
+    dependencies: { typebox: "1", lib: "workspace:*" },
+    pi: { prompts: ["gone"], skils: [] },
+  };
+  const { code, places, stdout } = await check({}, manifest);
+  expect(places).toEqual([
+    "error manifest package.json:2",
+    "error manifest package.json:3",
+    "warning dependency package.json:8",
+    "error dependency package.json:9",
+    "error manifest package.json:13",
+    "warning manifest package.json:15",
+  ]);
+  expect([code, stdout]).toEqual([1, expect.stringContaining('did you mean \\"skills\\"?')]);
+});
+
+test("what npm would leave out is an error: resources, imported files, a skill's files and links", async () => {
+  const files = {
+    "extensions/a.ts": `import "../lib/util.ts";\n${extensionSource("a")}`,
+    "lib/util.ts": "export {};",
+    "prompts/p.md": "P",
+    "skills/s/SKILL.md": `${skill("s")}Run scripts/go.sh\n`,
+    "skills/s/scripts/go.sh": "",
+    "look.json": theme("t"),
+    "themes/.keep": "",
+  };
+  const prepare = (box) => symlinkSync("../look.json", join(box.project, "themes/t.json"));
+  const { stdout, places } = await check(files, { files: ["extensions", "skills/**/*.md", "themes"] }, { prepare });
+  expect(places).toEqual([...Array(3).fill("error not-packed package.json:7"), "error not-packed skills/s/SKILL.md:6"]);
+  for (const text of ["prompts/p.md would be left out", "imports lib/util.ts", "through a link"])
+    expect(stdout).toContain(text);
+});
+
+test("skills are held to the specification, and what Pi would read differently is named", async () => {
+  const { places } = await check({
+    "skills/Bad_Name/SKILL.md": skill("Bad_Name"),
+    "skills/colon/SKILL.md": skill("colon", "Use when: asked"),
+    "skills/extra/SKILL.md": "---\nname: extra\ndescription: d\nmodel: x\nmetadata: text\n---\nBody",
+    "skills/folder/SKILL.md": skill("other"),
+    "skills/hash/SKILL.md": skill("hash", "Fix issue #12"),
+    "skills/long/SKILL.md": skill("long", "x".repeat(1025)),
+    "skills/lower/skill.md": skill("lower"),
+    "skills/nameless/SKILL.md": "---\ndescription: d\n---\nBody",
+    "skills/silent/SKILL.md": "---\nname: silent\n---\nBody",
+    "skills/z/hash/SKILL.md": skill("hash"),
+  });
+  expect(places).toEqual([
+    "error skill skills/Bad_Name/SKILL.md:2",
+    "warning pi-compatibility skills/colon/SKILL.md:3",
+    "warning skill skills/extra/SKILL.md:4",
+    "error skill skills/extra/SKILL.md:5",
+    "error skill skills/folder/SKILL.md:2",
+    "warning pi-compatibility skills/hash/SKILL.md:3",
+    "error skill skills/long/SKILL.md:3",
+    "warning skill skills/lower/skill.md:1",
+    "error skill skills/nameless/SKILL.md:1",
+    "error skill skills/silent/SKILL.md:2",
+    "error skill skills/z/hash/SKILL.md:1",
+  ]);
+});
+
+test("templates and themes are checked", async () => {
+  const { places } = await check({
+    "prompts/broken.md": '---\ndescription: "open\n---\nBody',
+    "prompts/foreign.md": "First\nUse {{args}}",
+    "themes/extra.json": { author: "me", ...theme("extra") },
+    "themes/wrong.json": { name: "wrong", colors: { accent: "#12" } },
+  });
+  expect(places).toEqual([
+    "error template prompts/broken.md:2",
+    "warning template prompts/foreign.md:2",
+    "warning pi-compatibility themes/extra.json:2",
+    "error theme themes/wrong.json:4",
+  ]);
+});
+
+const FAULTY_EXTENSIONS = {
+  "extensions/dev.ts": `\nimport "tool";\nexport const optional = () => import("maybe");\n${extensionSource("dev")}`,
+  "extensions/event.ts":
+    'export default (api) => {\n  process.on("exit", () => {});\n  api.on("sesion_start", () => {});\n};',
+  "extensions/syntax.ts": "export default () => {\n  const = 1;\n};",
+  "extensions/throws.ts": "export default () => {\n\n  throw new Error('no');\n};",
+};
+
+test("extensions are compiled, read and loaded", async () => {
+  expect((await check(FAULTY_EXTENSIONS, { devDependencies: { tool: "1" } })).places).toEqual([
+    "error dependency extensions/dev.ts:2",
+    "warning dependency extensions/dev.ts:3",
+    "error event extensions/event.ts:3",
+    "error compile extensions/syntax.ts:2",
+    "error load extensions/throws.ts:3",
+  ]);
+});
+
+test("--no-load runs nothing, and a declared dependency that is not installed yet only warns", async () => {
+  const throwing = { "extensions/throws.ts": FAULTY_EXTENSIONS["extensions/throws.ts"] };
+  expect((await check(throwing, {}, { args: ["--no-load"] })).places).toEqual([]);
+  const importing = { "extensions/a.ts": `import "lib";\n${extensionSource("a")}` };
+  expect(await check(importing, { dependencies: { lib: "1" } })).toMatchObject({
+    code: 0,
+    places: ["warning load package.json:7"],
+  });
+});
+
+test("secrets in packed files are found and never quoted", async () => {
+  const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
+  const files = {
+    "prompts/p.md": `Use ghp_${"x".repeat(36)} or sk-your-key-goes-here-0123456789abcdefghij\n${token}`,
+    "fixture.ts": `const t = "${token}"; // pi-check: not a secret`,
+    ".env": "A=b",
+    ".env.example": "A=",
+    "ignored.txt": token,
+    ".npmignore": "ignored.txt",
+  };
+  const { places, stdout } = await check(files);
+  expect(places).toEqual(["error secret .env:1", "error secret prompts/p.md:2"]);
+  expect(stdout).not.toContain(token);
+});
+
+test("a single file can be checked, and the plain report gives file, line and fix", async () => {
+  const box = sandbox();
+  box.writeProject({ "a.ts": 'export default (pi) => pi.on("tool_cal", () => {});' });
+  const { code, stdout } = await box.run(["check", "a.ts"]);
+  expect(stdout).toContain(
+    'error: a.ts:1: there is no event "tool_cal", so its handler will never run\n  hint: did you mean "tool_call"?',
+  );
+  expect([code, (await box.run(["check", "absent"])).code]).toEqual([1, 1]);
+});
+
+test.each(readdirSync(join(ROOT, "packages")))("packages/%s passes", async (name) => {
+  expect((await sandbox().run(["check", join(ROOT, "packages", name)])).stdout).toMatch(/: (no problems|0 errors)/);
+});
