@@ -119,3 +119,12 @@ test("undoing a change restores the trust", async () => {
   box.writeProject({ "src/lazy.ts": FILES["src/lazy.ts"] });
   expect((await run()).ran).toBe(true);
 });
+
+test("switching off a personal extension here keeps the trust, and so does editing it afterwards", async () => {
+  const { box, status } = await trustedProject();
+  box.writeAgent({ "extensions/mine.ts": MARKING_EXTENSION });
+  await box.ok(["disable", "-l", join(box.agentDir, "extensions/mine.ts")]);
+  box.writeAgent({ "extensions/mine.ts": "throw new Error()" });
+  expect((await status()).state).toBe("trusted");
+  expect((await loaded(box)).stderr).toBe("");
+});

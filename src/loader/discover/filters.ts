@@ -32,7 +32,8 @@ function matching(patterns: string[], baseDir: string): PathTest {
   const globs = patterns.filter(isGlob).map((glob) => posixRelative(baseDir, resolvePath(glob, baseDir)));
   const isMatch = globs.length > 0 ? matchers().picomatch(globs, { dot: true }) : undefined;
   const matches = (path: string): boolean =>
-    names.has(basename(path)) || Boolean(isMatch?.(posixRelative(baseDir, path) || ".") || isMatch?.(basename(path)));
+    names.has(basename(path)) ||
+    (isMatch !== undefined && [posixRelative(baseDir, path), basename(path), path].some((form) => isMatch(form)));
   return (path) => patterns.length > 0 && (isListed(path) || namesOf(path).some(matches));
 }
 

@@ -49,6 +49,7 @@ function switchFor(
   delta: FilteredPackage | undefined,
   baseDir: string,
 ): (path: string) => boolean {
+  if (delta?.[kind]?.length === 0) return () => false;
   const own =
     filters.autoload === false ? verdictOf(filters[kind] ?? [], baseDir) : packageFilter(filters[kind], baseDir);
   const adjusted = delta?.[kind] && verdictOf(delta[kind], baseDir);

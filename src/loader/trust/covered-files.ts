@@ -44,7 +44,7 @@ function declaredSources(settings: Settings, configDir: string): Source[] {
 
 /**
  * Every file whose change withdraws trust: the configuration, all but documents in `.pi/extensions/`, the code of
- * local packages, and whatever any of the extensions import. A filter in settings takes nothing off this list.
+ * local packages, and whatever any of the extensions import. It makes no difference whether a filter switches them off.
  */
 export function coveredFiles(project: Project, settings: Settings): string[] {
   const { configDir, agentDir } = project;
@@ -64,7 +64,8 @@ export function coveredFiles(project: Project, settings: Settings): string[] {
 
   for (const name of [...CONFIGURATION, "extensions"]) addAll(join(configDir, name), isOwn);
   const { resources } = topLevelResources("project", { ...project, settings }, ["extensions"]);
-  const entries = resources.map(({ path }) => path);
+  // Settings can also name one of the user's own extensions, only to switch it off here.
+  const entries = resources.flatMap(({ path, enabled }) => (enabled || isInside(project.root, path) ? path : []));
   for (const source of declaredSources(settings, configDir)) {
     if (source.type === "tarball") addAll(source.path, isOwn);
     if (source.type !== "local") continue;
