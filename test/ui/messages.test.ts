@@ -59,6 +59,13 @@ describe("replies", () => {
     expect(shown(component)).toContain("Error: overloaded");
   });
 
+  test.each([
+    ["unmatched emphasis", "*a "],
+    ["endless quotes", "> "],
+  ])("of %s are shown as typed", (_what, unit) => {
+    expect(shown(new AssistantMessageComponent(reply(`**start** \n\n${unit.repeat(20_000)}`)))).toContain("**start**");
+  });
+
   test("pass through transformers, of which a failing one loses no text", () => {
     const failing = () => {
       throw new Error("boom");
@@ -75,6 +82,10 @@ describe("tool calls", () => {
     expect(shown(component)).toMatch(/\$ make\n … 50 lines in all {2}ctrl\+o to expand\n line 45\n[\s\S]*line 50/);
     component.setExpanded(true);
     expect(shown(component)).toMatch(/make\n line 1\n[\s\S]*line 50/);
+  });
+
+  test("no part of a command can hide inside an escape sequence", () => {
+    expect(shown(tool("bash", { command: "echo \x1b]; make clean \x07" }))).toContain("make clean");
   });
 
   test("one enormous line takes a few rows, and is bounded when expanded too", () => {

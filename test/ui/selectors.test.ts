@@ -183,6 +183,20 @@ describe("the tree", () => {
     expect(picked).toHaveBeenCalledWith(left);
   });
 
+  test("shows a tool's result by its call", () => {
+    const session = SessionManager.inMemory("/");
+    session.appendMessage(reply([{ type: "toolCall", id: "1", name: "read", arguments: { path: "a.ts" } }]));
+    session.appendMessage({
+      role: "toolResult",
+      toolCallId: "1",
+      toolName: "read",
+      content: [],
+      isError: false,
+      timestamp: 0,
+    });
+    expect(shown(open(session))).toContain("→ • read: a.ts");
+  });
+
   test("opens on a conversation of 30,000 messages", () => {
     const session = SessionManager.inMemory("/");
     for (let index = 1; index <= 30_000; index++) session.appendMessage(prompt(`message ${index}`));

@@ -1,8 +1,6 @@
 import { Marked } from "marked";
+import { isTractableMarkdown } from "../markdown-limits.ts";
 import { externalLink, Html, html } from "./html.ts";
-
-/** Parsing is quadratic on some inputs, so a longer text is shown as it was typed. */
-const MAX_MARKDOWN_LENGTH = 200_000;
 
 export interface MarkdownOptions {
   /** Coloured code, or undefined to leave it plain. */
@@ -37,7 +35,7 @@ export function markdownRenderer({
   });
   const verbatim = (text: string): Html => html`<p class="verbatim">${text}</p>`;
   return (text) => {
-    if (text.length > MAX_MARKDOWN_LENGTH) return verbatim(text);
+    if (!isTractableMarkdown(text)) return verbatim(text);
     try {
       return new Html(marked.parse(text, { async: false }));
     } catch {

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { statIfPresent } from "../../base/files.ts";
+import { resolvePath } from "../../base/paths.ts";
 import { plainLine } from "../../base/plain-text.ts";
 import { formatAge, formatCount, plural } from "../../base/quantities.ts";
+import { withVisibleEscapes } from "../../base/visible-escapes.ts";
 import { formatSize } from "../../core/tools/truncate.ts";
 import { describeReading, installCommand, READING_CAVEAT, singular } from "../../registry/find/labels.ts";
 import { fetchProfile } from "../../registry/find/profile.ts";
@@ -22,7 +24,9 @@ function printFacts(facts: Fact[]): void {
 function factsOf(profile: Profile): Fact[] {
   const { published, versions, size, skillTokens } = profile;
   const older = versions.length - SHOWN_VERSIONS;
-  const scripts = Object.entries(profile.installScripts).map(([event, script]) => `${event}: ${script}`);
+  const scripts = Object.entries(profile.installScripts).map(
+    ([event, script]) => `${event}: ${withVisibleEscapes(script)}`,
+  );
   return [
     ["publisher", profile.publisher],
     ["stated author", profile.author],
@@ -77,14 +81,13 @@ function printProfile(profile: Profile): void {
   if (profile.kinds.length > 0) print("\n", styled("dim", installCommand(profile.source)));
 }
 
+/** Nothing is installed here, so a name that is no file can safely be taken for an npm package. */
+function isBareName(typed: string): boolean {
+  return isPackageName(typed.replace(/(?!^)@[^:/]*$/, "")) && !statIfPresent(resolvePath(typed));
+}
+
 async function info(typed: string, { json }: { json?: boolean }): Promise<void> {
-  // Nothing is installed here, so a bare name that is no path can safely be taken for an npm package.
-  const isBareName =
-    isPackageName(typed.replace(/(?!^)@.*/, "")) &&
-    !statIfPresent(typed) &&
-    !/^~|\.(tgz|gz|[cm]?[jt]s)$/.test(typed) &&
-    !typed.includes(":");
-  const profile = await fetchProfile(findContext(), isBareName ? `npm:${typed}` : typed);
+  const profile = await fetchProfile(findContext(), isBareName(typed) ? `npm:${typed}` : typed);
   if (json) printJson(profile);
   else printProfile(profile);
 }

@@ -7,7 +7,7 @@ import { getPackageDir } from "../../base/paths.ts";
 import { PIER_VERSION } from "../../base/version.ts";
 import { INDEX_NAME, type IndexEntry, parseIndex, serializeIndex } from "../find/index-file.ts";
 import { fetchProfile, withoutCredentials } from "../find/profile.ts";
-import { queryRegistry } from "../find/search-api.ts";
+import { MAX_RESULTS, queryRegistry } from "../find/search-api.ts";
 import type { FindContext } from "../find/types.ts";
 import { type NpmConfig, readNpmConfig, registryFor } from "../npm/config.ts";
 import { fetchPackument, pickVersion } from "../npm/packument.ts";
@@ -101,6 +101,10 @@ export async function buildGallery(
   const targets = await listTargets(context, config, sources);
   const previous = claimFolder(dir);
   const result: GalleryResult = { packages: 0, fetched: 0, removed: 0, diagnostics: [] };
+  if (!sources && targets.size >= MAX_RESULTS) {
+    const message = `a registry's search ends at ${MAX_RESULTS} packages, so some may be missing`;
+    result.diagnostics.push({ type: "warning", message, hint: "name the packages with --from" });
+  }
 
   async function refresh(page: string, target: Target): Promise<PackageRecord | undefined> {
     const known = readRecord(dir, page);

@@ -1,4 +1,12 @@
-import { type Component, Container, type Focusable, type Keybinding, Spacer, type TUI } from "@earendil-works/pi-tui";
+import {
+  type Component,
+  Container,
+  type Focusable,
+  type Keybinding,
+  Spacer,
+  type TUI,
+  visibleWidth,
+} from "@earendil-works/pi-tui";
 import { DynamicBorder } from "../components/border.ts";
 import { LiveText } from "../components/live-text.ts";
 import { hintRow } from "../key-hints.ts";
@@ -20,6 +28,17 @@ export interface DialogOptions {
   /** Milliseconds after which the dialog cancels itself. */
   timeout?: number;
   description?: string;
+}
+
+/** Breaks between hints, never within one. */
+function hintRows(hints: readonly Hint[], width: number): string {
+  const rows: Hint[][] = [];
+  for (const hint of hints) {
+    const last = rows.at(-1);
+    if (last && visibleWidth(hintRow([...last, hint])) <= width) last.push(hint);
+    else rows.push([hint]);
+  }
+  return rows.map(hintRow).join("\n");
 }
 
 export function isKey(data: string, action: Keybinding): boolean {
@@ -60,7 +79,7 @@ export class Dialog extends Container implements Focusable {
       new Spacer(1),
       ...body,
       new Spacer(1),
-      new LiveText(() => hintRow(hints())),
+      new LiveText((width) => hintRows(hints(), width)),
       new DynamicBorder(),
     ];
   }

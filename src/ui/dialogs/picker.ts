@@ -26,7 +26,7 @@ export interface PickerOptions<Item> {
   initial?: (item: Item) => boolean;
   actions?: PickerAction<Item>[];
   /** Styled text under the list, about the item at the cursor. */
-  detail?: (item: Item | undefined) => string;
+  detail?: (item: Item | undefined, width: number) => string;
   /** What Enter does, for the row of hints. */
   verb?: string;
   emptyText?: string | (() => string);
@@ -108,7 +108,7 @@ export class Picker<Item> extends Dialog {
     if (this.#question) this.#question.field.handleInput(data);
     else if (actions.some(({ key, run }) => isKey(data, key) && run(item) !== false) || this.list.move(data)) return;
     else if (isKey(data, "tui.select.cancel")) onCancel();
-    else if (isKey(data, "tui.select.confirm")) item !== undefined && onSelect(item);
+    else if (isKey(data, "tui.select.confirm") && item !== undefined) onSelect(item);
     else if (search) this.#type(data);
   }
 
@@ -132,7 +132,9 @@ export class Picker<Item> extends Dialog {
         ...(search && !question ? [this.#search] : []),
         this.list,
         new LiveText(() => (this.list.items.length ? "" : empty()), 3),
-        new LiveText(() => (question ? theme.fg("warning", question.label) : (detail?.(this.list.selected) ?? ""))),
+        new LiveText((width) =>
+          question ? theme.fg("warning", question.label) : (detail?.(this.list.selected, width) ?? ""),
+        ),
         ...(question ? [question.field] : []),
       ],
       hints: () => [

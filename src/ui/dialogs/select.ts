@@ -1,4 +1,4 @@
-import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { visibleWidth } from "@earendil-works/pi-tui";
 import { theme } from "../theme/active.ts";
 import type { DialogOptions } from "./dialog.ts";
 import { Picker } from "./picker.ts";
@@ -7,8 +7,6 @@ const VIM_KEYS: Record<string, number> = { j: 1, k: -1 };
 
 /** `ctx.ui.select` and `ctx.ui.confirm`. An extension may style its title and options. */
 export class ExtensionSelectorComponent extends Picker<string> {
-  #width = 0;
-
   constructor(
     title: string,
     options: string[],
@@ -22,8 +20,8 @@ export class ExtensionSelectorComponent extends Picker<string> {
       items: options,
       row: (option) => ({ label: option.replace(/[\r\n\t]+/g, " ") }),
       // An option that does not fit its row is still to be read in full before it is chosen.
-      detail: (option = "") =>
-        wrapTextWithAnsi(option, Math.max(1, this.#width - 3)).length > 1 ? `\n${theme.fg("muted", option)}` : "",
+      detail: (option = "", width) =>
+        option.includes("\n") || visibleWidth(option) >= width ? `\n${theme.fg("muted", option)}` : "",
       actions: [{ key: "app.tools.expand", run: () => settings.onToggleToolsExpanded?.() }],
       height: 12,
       onSelect,
@@ -37,10 +35,5 @@ export class ExtensionSelectorComponent extends Picker<string> {
     if (Object.hasOwn(VIM_KEYS, data)) {
       list.index = Math.max(0, Math.min(list.items.length - 1, list.index + (VIM_KEYS[data] ?? 0)));
     } else super.handleInput(data);
-  }
-
-  override render(width: number): readonly string[] {
-    this.#width = width;
-    return super.render(width);
   }
 }

@@ -1,6 +1,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { type Component, type Markdown, type MarkdownTheme, Spacer, Text } from "@earendil-works/pi-tui";
+import { type Component, type MarkdownTheme, Spacer, Text } from "@earendil-works/pi-tui";
 import { plainText } from "../../base/plain-text.ts";
+import type { SafeMarkdown } from "../components/safe-markdown.ts";
 import { describeEarlyEnd } from "../format.ts";
 import { theme } from "../theme/active.ts";
 import { paint } from "../theme/widgets.ts";
@@ -15,7 +16,7 @@ export class AssistantMessageComponent extends Block {
   #thinkingLabel: string;
   readonly #markdown: MarkdownFactory;
   /** Kept while the reply grows, because a Markdown component parses only the blocks that changed. */
-  readonly #rendered = new Map<string, { text: string; component: Markdown }>();
+  readonly #rendered = new Map<string, SafeMarkdown>();
 
   constructor(
     message?: AssistantMessage,
@@ -71,12 +72,11 @@ export class AssistantMessageComponent extends Block {
   #prose(messageType: "assistant" | "assistant-thinking", index: number, raw: string): Component {
     const key = `${messageType} ${index}`;
     const text = raw.trim();
-    const known = this.#rendered.get(key);
     const style = messageType === "assistant" ? undefined : { color: paint("thinkingText"), italic: true };
     const source = { messageType, isStreaming: this.#isStreaming };
-    const component = known?.component ?? this.#markdown(text, source, style, this.outputPad);
-    if (known && known.text !== text) component.setText(text);
-    this.#rendered.set(key, { text, component });
+    const component = this.#rendered.get(key) ?? this.#markdown(text, source, style, this.outputPad);
+    component.setText(text);
+    this.#rendered.set(key, component);
     return component;
   }
 }

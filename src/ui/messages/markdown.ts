@@ -1,7 +1,8 @@
-import { type DefaultTextStyle, Markdown, type MarkdownTheme } from "@earendil-works/pi-tui";
+import type { DefaultTextStyle, MarkdownTheme } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine, plainText } from "../../base/plain-text.ts";
 import type { MarkdownTransformContext, MarkdownTransformer } from "../../core/extensions/types.ts";
+import { SafeMarkdown } from "../components/safe-markdown.ts";
 import { getMarkdownTheme } from "../theme/widgets.ts";
 
 const REMEMBERED_BLOCKS = 200;
@@ -48,7 +49,7 @@ export type MarkdownFactory = (
   source: MarkdownSource,
   style?: DefaultTextStyle,
   paddingX?: number,
-) => Markdown;
+) => SafeMarkdown;
 
 /** Makes the Markdown components of one message. Their text is cleaned, then passed through the extensions' transformers. */
 export function markdownFactory(
@@ -56,7 +57,7 @@ export function markdownFactory(
   ...[transformers = [], messageId, timestamp]: MarkdownArguments
 ): MarkdownFactory {
   return (text, source, style, paddingX = 0) =>
-    new Markdown(text, paddingX, 0, source.isStreaming ? rememberingCode(markdownTheme) : markdownTheme, style, {
+    new SafeMarkdown(text, paddingX, 0, source.isStreaming ? rememberingCode(markdownTheme) : markdownTheme, style, {
       // What a user typed keeps their numbering and backslashes.
       preserveOrderedListMarkers: source.messageType === "user",
       preserveBackslashEscapes: source.messageType === "user",

@@ -6,7 +6,7 @@ import { drawGuarded } from "../components/guarded.ts";
 import { keyHint, keyText } from "../key-hints.ts";
 import { theme } from "../theme/active.ts";
 import { paint } from "../theme/widgets.ts";
-import { standardRenderers } from "../tools/renderers.ts";
+import { standardRenderers } from "../tools/tool-renderers.entry.ts";
 import { Block } from "./block.ts";
 
 export interface ToolExecutionOptions {
@@ -79,8 +79,9 @@ export class ToolExecutionComponent extends Block {
     this.#update({ executionStarted: true });
   }
 
-  updateResult({ content = [], details, isError = false, durationMs }: ToolOutcome, isPartial = false): void {
-    this.#result = { content, details, isError };
+  updateResult(outcome: ToolOutcome, isPartial = false): void {
+    const { content = [], details, isError = false, durationMs } = outcome;
+    this.#result = { ...outcome, content, details };
     this.#images = undefined;
     this.#update({ isError, isPartial, durationMs });
   }

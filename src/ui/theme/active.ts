@@ -49,7 +49,7 @@ export function getAvailableThemesWithPaths(): { name: string; path: string | un
 }
 
 function chosenTheme(): Theme {
-  if (choice instanceof Theme) return choice;
+  if (typeof choice === "object") return choice;
   return getThemeByName(choice ?? "system") ?? createTheme(builtinTheme(terminalAppearance()), colorMode());
 }
 
@@ -65,7 +65,7 @@ export const theme: Theme = new Proxy(Object.create(Theme.prototype), {
 });
 
 function fingerprint(candidate: Theme): string {
-  return JSON.stringify([candidate.name, candidate.getColorMode(), candidate.colors]);
+  return JSON.stringify([candidate.name, candidate.getColorMode(), candidate.colors, candidate.exportColors]);
 }
 
 /** Listeners redraw the whole screen, so they hear only of a real change. */

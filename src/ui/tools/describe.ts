@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../base/jsonc.ts";
 import { shortenPath } from "../../base/paths.ts";
+import { withVisibleEscapes } from "../../base/visible-escapes.ts";
 
 /** A tool call in words, for the terminal, the tree and the exported page. The parts are not yet made plain. */
 export interface CallSummary {
@@ -33,7 +34,11 @@ export function describeCall(title: string, args: unknown): CallSummary {
   switch (title) {
     case "bash": {
       const timeout = argument(args, "timeout");
-      return { title: "$", subject: argument(args, "command"), qualifier: timeout && `(up to ${timeout}s)` };
+      return {
+        title: "$",
+        subject: withVisibleEscapes(argument(args, "command")),
+        qualifier: timeout && `(up to ${timeout}s)`,
+      };
     }
     case "read": {
       const range = formatReadLineRange(argument(args, "offset"), argument(args, "limit"));
