@@ -26,8 +26,7 @@ export async function runOperation<T>(
   operation: (context: PackageContext) => Promise<T>,
 ): Promise<T> {
   const { stderr } = process;
-  if (!stderr.isTTY || process.env.TERM === "dumb")
-    return operation(packageContext({ approve, interactive: canAsk() }));
+  if (!stderr.isTTY || process.env.TERM === "dumb") return operation(packageContext({ approve }));
   let isOver = false;
   const onProgress = (message: string): void => {
     if (!isOver) stderr.write(`${CLEAR_LINE}${plainLine(message).slice(0, (stderr.columns || 80) - 3)}… `);

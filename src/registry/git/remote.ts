@@ -5,7 +5,7 @@ import { uniqueSuffix } from "../../base/files.ts";
 import { isOffline } from "../../base/offline.ts";
 import { offlineError } from "../npm/http.ts";
 import type { Session } from "../session.ts";
-import { MAX_UNPACKED_BYTES, tooLarge } from "../store/archive.ts";
+import { MAX_UNPACKED_BYTES, tooLarge } from "../store/safe-paths.ts";
 import { runGit } from "./run.ts";
 import { isCommitId } from "./source.ts";
 

@@ -8,12 +8,17 @@ import { type NpmConfig, numberSetting } from "./config.ts";
 import { connectionFor } from "./connection.ts";
 
 const MAX_BODY_BYTES = 2 ** 29;
+const PIECE_BYTES = 2 ** 20;
 const MAX_REDIRECTS = 10;
 /** A registry that asks for a longer wait gets an error at once instead. */
 const MAX_RETRY_AFTER_MS = 60_000;
 const TRANSIENT_ERROR = /^E(CONN\w+|PIPE|\w*TIME(D)?OUT|AI_AGAIN|NETUNREACH|HOSTUNREACH)$|^Z_BUF_ERROR$/;
 
+/** Sees a body in large pieces while it arrives. Each attempt starts again at offset 0. */
+export type Preview = (piece: Buffer, offset: number) => void;
+
 export interface FetchOptions {
+  preview?: Preview;
   /** The package that the request is about, which decides its registry's credentials. */
   name?: string;
   accept?: string;
@@ -37,7 +42,7 @@ function addressOf(url: URL): string {
   return url.origin + url.pathname;
 }
 
-async function get(config: NpmConfig, url: URL, { name, accept, signal }: FetchOptions): Promise<Reply> {
+async function get(config: NpmConfig, url: URL, { name, accept, signal, preview }: FetchOptions): Promise<Reply> {
   const connection = await connectionFor(config, url, name);
   const headers = { ...connection.headers, ...(accept && { accept, "accept-encoding": "gzip" }) };
   const timeout = numberSetting(config, "fetch-timeout", 30_000);
@@ -55,17 +60,28 @@ async function get(config: NpmConfig, url: URL, { name, accept, signal }: FetchO
     request.on("error", reject).on("timeout", () => fail("ETIMEDOUT", `it sent nothing for ${timeout / 1000} s`));
     request.end().on("response", (response) => {
       const chunks: Buffer[] = [];
+      const pieces: Buffer[] = [];
       let received = 0;
+      let joined = 0;
+      const finishPiece = (): void => {
+        const piece = Buffer.concat(chunks.splice(0));
+        pieces.push(piece);
+        if (response.statusCode === 200) preview?.(piece, joined);
+        joined = received;
+      };
       response.on("data", (chunk: Buffer) => {
         chunks.push(chunk);
         received += chunk.length;
+        if (received - joined >= PIECE_BYTES) finishPiece();
         const size = Math.max(received, Number(response.headers["content-length"] ?? 0));
         if (size > MAX_BODY_BYTES) fail("E2BIG", "the download is larger than the limit of 512 MiB");
       });
       response.on("error", () => fail("ECONNRESET", "the download was cut short"));
-      response.on("end", () =>
-        resolve({ status: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) }),
-      );
+      response.on("end", () => {
+        finishPiece();
+        const body = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, body });
+      });
     });
   });
   // A tarball is never asked for with an encoding, and some servers label its own gzip as one.

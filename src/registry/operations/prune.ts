@@ -78,9 +78,9 @@ function bytesFreedBy(paths: string[]): number {
   return bytes;
 }
 
-function rescue(agentDir: string, treeDir: string): string[] {
+async function rescue(agentDir: string, treeDir: string): Promise<string[]> {
   const index = readIndex<TreeIndex>(treeDir);
-  const suspects = new Set(index && suspectFiles(treeDir, index));
+  const suspects = new Set(index && (await suspectFiles(treeDir, index)));
   // When every file has a new time, the store was copied rather than edited.
   if (index?.files.every(([path]) => suspects.has(path))) return [];
   return [saveEdits(agentDir, treeDir, [...suspects]) ?? []].flat();
@@ -116,7 +116,7 @@ export function pruneStore(
     const pruned = { trees: trees.length, downloads: downloads.length, bytes: bytesFreedBy(doomed) };
     if (dryRun) return { ...pruned, saved: [] };
 
-    const saved = trees.flatMap((dir) => rescue(agentDir, dir));
+    const saved = (await Promise.all(trees.map((dir) => rescue(agentDir, dir)))).flat();
     // Each folder leaves the store whole, so a kill cannot leave half a tree that passes for a whole one.
     const bin = storePath(agentDir, "staging", uniqueSuffix());
     fs.mkdirSync(bin, { recursive: true });

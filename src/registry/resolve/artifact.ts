@@ -57,7 +57,7 @@ export async function resolveRelease(
 ): Promise<Resolved> {
   const release = await findRelease(session, name, spec, preferThisNode);
   const url = tarballUrl(session.npm(), release);
-  const fetch = (): Promise<Buffer> => download(session.npm(), url, { name, signal: session.signal });
+  const fetch: Origin["fetch"] = (preview) => download(session.npm(), url, { name, preview, signal: session.signal });
   const integrity = strongestIntegrity(release.dist) ?? integrityOf(await session.once(`unhashed ${url}`, fetch));
   const artifact = { name, version: release.version, integrity };
   const origin = { label: `npm:${name}@${release.version}`, fetch };

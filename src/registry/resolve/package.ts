@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import validVersion from "semver/functions/valid.js";
 import { errorCode, errorMessage } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/jsonc.ts";
@@ -7,6 +8,8 @@ import { type Session, warn } from "../session.ts";
 import { requestOf, type StoredSource } from "../source.ts";
 import { shortName } from "../state.ts";
 import { readTarballFile } from "../store/origin.ts";
+import { treeOf } from "../store/paths.ts";
+import { checkTree } from "../store/tree.ts";
 import { type Resolved, resolveCommit, resolveRelease, resolveTarball } from "./artifact.ts";
 import { isFresh, meetsRequest, recentResolutions, rememberResolution } from "./recent.ts";
 
@@ -74,6 +77,10 @@ export async function lockSource(
   const pin = source.type === "npm" && validVersion(source.spec);
   const pinned = reusable.find(({ locked }) => locked.version === pin);
   if (pinned) return answering(source, pinned.locked);
+  // The answer is usually the last one, so that tree is checked while the question is on its way.
+  const likely =
+    reusable[0] && meetsRequest(reusable[0].locked, source) && treeOf(session.agentDir, source, reusable[0].locked);
+  if (likely && existsSync(likely.dir)) setImmediate(() => checkTree(session, likely).catch(() => {}));
   try {
     const root = await resolveRoot(session, source);
     const known = reusable.find(({ locked }) => isSameArtifact(locked, root.artifact));

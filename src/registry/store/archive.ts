@@ -1,12 +1,17 @@
-import { posix } from "node:path";
 import { createGunzip } from "node:zlib";
 import { Parser } from "tar/parse";
 import type { ReadEntry } from "tar/read-entry";
 import { errorMessage, PierError } from "../../base/errors.ts";
+import {
+  foldersOf,
+  innerPath,
+  innerTarget,
+  MAX_FILES,
+  MAX_UNPACKED_BYTES,
+  tooLarge,
+  unsafeArchive,
+} from "./safe-paths.ts";
 
-export const MAX_UNPACKED_BYTES: number = 2 ** 30;
-export const MAX_FILES = 100_000;
-const MAX_PATH_LENGTH = 1024;
 /** Room for the headers and padding of `MAX_FILES` entries. */
 const MAX_STREAM_BYTES = MAX_UNPACKED_BYTES + MAX_FILES * 2048;
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];
@@ -26,56 +31,6 @@ export interface Archive {
   links: Map<string, string>;
   /** Links that point outside, and are left out. */
   strayLinks: string[];
-}
-
-export function unsafeArchive(label: string, detail: string): PierError {
-  return new PierError("UNSAFE_ARCHIVE", `${label} holds a path that is not safe to unpack`, {
-    detail: `${detail} Nothing was changed.`,
-    hint: "tell the package's author",
-  });
-}
-
-export function tooLarge(label: string): PierError {
-  return new PierError("PACKAGE_TOO_LARGE", `${label} is too large`, {
-    detail: `A package may unpack to 1 GiB and ${MAX_FILES} files. Nothing was changed.`,
-    hint: "if you trust it, unpack it yourself and install the folder",
-  });
-}
-
-/** Backslashes count as separators, as they do on Windows. */
-function isRooted(path: string): boolean {
-  return /^([/\\]|[a-z]:)/i.test(path);
-}
-
-/** Drops the top folder, whatever its name, as npm does. */
-function innerPath(path: string, label: string): string {
-  const parts = path.split(/[/\\]/);
-  if (isRooted(path) || parts.includes("..")) throw unsafeArchive(label, `${path} leaves the package.`);
-  if (path.length > MAX_PATH_LENGTH || path.includes("\0")) throw unsafeArchive(label, "A file name is not valid.");
-  return parts.filter((part, index) => index > 0 && part !== "" && part !== ".").join("/");
-}
-
-/**
- * A normalised target climbs first and then only descends. From a real folder, such a link cannot be led outside by
- * other links of its kind. Undefined if it climbs too far.
- */
-export function innerTarget(path: string, target: string): string | undefined {
-  const normalised = posix.normalize(target.replaceAll("\\", "/"));
-  const reached = posix.join(posix.dirname(path), normalised);
-  return isRooted(target) || reached === ".." || reached.startsWith("../") ? undefined : normalised;
-}
-
-/** Every folder above the paths, each after its parent. */
-export function foldersOf(paths: Iterable<string>): Set<string> {
-  const folders = new Set<string>();
-  const addParent = (path: string): void => {
-    const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-    if (!parent || folders.has(parent)) return;
-    addParent(parent);
-    folders.add(parent);
-  };
-  for (const path of paths) addParent(path);
-  return folders;
 }
 
 function collectEntries(archive: Archive, label: string): (entry: ReadEntry) => void {
@@ -108,20 +63,35 @@ function collectEntries(archive: Archive, label: string): (entry: ReadEntry) => 
 }
 
 /** Inflates off the main thread, in pieces, so that a bomb is refused at its first header. */
-function tarStream(bytes: Buffer): AsyncIterable<Buffer> | Buffer[] {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return [bytes];
-  return createGunzip({ chunkSize: Math.min(Math.max(bytes.length * 6, 2 ** 14), 2 ** 22) }).end(bytes);
+async function* inflated(input: Iterable<Buffer> | AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const pieces = (async function* () {
+    yield* input;
+  })();
+  const { value: first = Buffer.alloc(0) } = (await pieces.next()) as IteratorResult<Buffer, undefined>;
+  if (first[0] !== 0x1f || first[1] !== 0x8b) {
+    yield first;
+    return yield* pieces;
+  }
+  const chunkSize = Math.min(Math.max(first.length * 6, 2 ** 14), 2 ** 22);
+  const gunzip = createGunzip({ chunkSize });
+  const feed = async (): Promise<void> => {
+    gunzip.write(first);
+    for await (const piece of pieces) if (!gunzip.destroyed) gunzip.write(piece);
+    gunzip.end();
+  };
+  feed().catch((error: Error) => gunzip.destroy(error));
+  yield* gunzip;
 }
 
 /** Reads a tar, gzipped or not, into memory. Nothing touches the disk until all of it has passed. */
-export async function readArchive(bytes: Buffer, label: string): Promise<Archive> {
+export async function readArchive(bytes: Buffer | AsyncIterable<Buffer>, label: string): Promise<Archive> {
   const archive: Archive = { files: new Map(), links: new Map(), strayLinks: [] };
   const parser = new Parser({ strict: true, zstd: false, brotli: false, onReadEntry: collectEntries(archive, label) });
   let fault: unknown;
   parser.on("error", (error) => (fault ??= error));
   try {
     let streamed = 0;
-    for await (const chunk of tarStream(bytes)) {
+    for await (const chunk of inflated(Buffer.isBuffer(bytes) ? [bytes] : bytes)) {
       streamed += chunk.length;
       if (streamed > MAX_STREAM_BYTES) throw tooLarge(label);
       parser.write(chunk);

@@ -7,12 +7,12 @@ import { integrityOf } from "../digest.ts";
 import { type Manifest, readManifest } from "../manifest.ts";
 import type { Session } from "../session.ts";
 import type { StoredSource } from "../source.ts";
-import { foldersOf, innerTarget } from "./archive.ts";
 import { ensureContent } from "./content.ts";
 import { type FileIndex, STORE_MTIME_SECONDS, walk } from "./files.ts";
 import { locator, packageFolder } from "./layout.ts";
 import { lockedOrigin } from "./origin.ts";
 import type { Tree } from "./paths.ts";
+import { foldersOf, innerTarget } from "./safe-paths.ts";
 import { type InstallScript, installScriptsOf, runInstallScripts } from "./scripts.ts";
 
 export interface TreeIndex extends FileIndex {

@@ -1,12 +1,11 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { PierError } from "../../base/errors.ts";
-import { uniqueSuffix } from "../../base/files.ts";
 import { integrityOf } from "../digest.ts";
 import type { Artifact } from "../lock/types.ts";
-import { type Session, warn } from "../session.ts";
-import { foldersOf, readArchive, unsafeArchive } from "./archive.ts";
-import { discard, type FileIndex, isUntouched, publish, readIndex, writeStoreFile } from "./files.ts";
+import type { Preview } from "../npm/http.ts";
+import type { Session } from "../session.ts";
+import { type FileIndex, isUntouched, readIndex } from "./files.ts";
 import { contentId, storePath } from "./paths.ts";
 
 /*
@@ -14,9 +13,9 @@ import { contentId, storePath } from "./paths.ts";
  * describes, so files can be checked against the lock, and repaired, with no network.
  */
 
-const ARCHIVE_FILE = "archive";
+export const ARCHIVE_FILE = "archive";
 
-interface ContentIndex extends FileIndex {
+export interface ContentIndex extends FileIndex {
   /** Of the archive. The lock has none for a commit. */
   integrity: string;
 }
@@ -29,12 +28,12 @@ export interface Content extends FileIndex {
 /** How to get an artifact that the store lacks. */
 export interface Origin {
   label: string;
-  fetch(): Promise<Buffer>;
+  fetch(preview?: Preview): Promise<Buffer>;
   /** The error for bytes that are not the artifact's. */
   mismatch?(): PierError;
 }
 
-function contentDir(agentDir: string, artifact: Artifact): string {
+export function contentDir(agentDir: string, artifact: Artifact): string {
   return storePath(agentDir, "content", contentId(artifact));
 }
 
@@ -47,11 +46,16 @@ export function readStoredArchive(agentDir: string, artifact: Artifact): Buffer 
   return integrityOf(bytes, expected) === expected ? bytes : undefined;
 }
 
-export async function obtainArchive(session: Session, artifact: Artifact, origin: Origin): Promise<Buffer> {
+export async function obtainArchive(
+  session: Session,
+  artifact: Artifact,
+  origin: Origin,
+  preview?: Preview,
+): Promise<Buffer> {
   const stored = readStoredArchive(session.agentDir, artifact);
   if (stored) return stored;
   session.context.onProgress?.(`Fetching ${origin.label}`);
-  const bytes = await origin.fetch();
+  const bytes = await origin.fetch(preview);
   if (!artifact.integrity || integrityOf(bytes, artifact.integrity) === artifact.integrity) return bytes;
   throw (
     origin.mismatch?.() ??
@@ -62,35 +66,7 @@ export async function obtainArchive(session: Session, artifact: Artifact, origin
   );
 }
 
-async function unpackContent(session: Session, artifact: Artifact, origin: Origin): Promise<Content> {
-  const dir = contentDir(session.agentDir, artifact);
-  const bytes = await obtainArchive(session, artifact, origin);
-  const { files, links, strayLinks } = await readArchive(bytes, origin.label);
-  session.signal.throwIfAborted();
-  // A repository is not made for publishing, and often has a link to something on its author's machine.
-  if (strayLinks[0] && !artifact.commit) throw unsafeArchive(origin.label, `${strayLinks[0]} links to outside it.`);
-  if (strayLinks[0]) warn(session, `${origin.label}: left out links that lead outside it: ${strayLinks.join(", ")}`);
-
-  const built = join(session.staging, uniqueSuffix());
-  fs.mkdirSync(`${built}/files`, { recursive: true });
-  for (const folder of foldersOf([...files.keys(), ...links.keys()])) {
-    // Recursive only so that two names that differ in case can share a folder where the file system merges them.
-    fs.mkdirSync(`${built}/files/${folder}`, { recursive: true });
-  }
-  for (const [path, { chunks, executable }] of files) writeStoreFile(`${built}/files/${path}`, chunks, executable);
-  for (const [path, target] of links) fs.symlinkSync(target, `${built}/files/${path}`);
-  fs.writeFileSync(join(built, ARCHIVE_FILE), bytes);
-  const index: ContentIndex = {
-    integrity: artifact.integrity ?? integrityOf(bytes),
-    files: [...files].map(([path, { size }]) => [path, size]),
-    links: [...links],
-  };
-  if (fs.existsSync(dir) && !readIntactContent(dir)) discard(dir, session.staging);
-  publish(built, dir, index);
-  return { ...index, dir: join(dir, "files") };
-}
-
-function readIntactContent(dir: string): Content | undefined {
+export function readIntactContent(dir: string): Content | undefined {
   const index = readIndex(dir);
   const isIntact = index?.files.every(([path, size]) => isUntouched(`${dir}/files/${path}`, size));
   return index && isIntact ? { ...index, dir: join(dir, "files") } : undefined;
@@ -100,7 +76,9 @@ function readIntactContent(dir: string): Content | undefined {
 export function ensureContent(session: Session, artifact: Artifact, origin: Origin): Promise<Content> {
   return session.once(
     `content ${contentId(artifact)}`,
-    async () => readIntactContent(contentDir(session.agentDir, artifact)) ?? unpackContent(session, artifact, origin),
+    async () =>
+      readIntactContent(contentDir(session.agentDir, artifact)) ??
+      (await import("./unpack.ts")).unpackContent(session, artifact, origin),
   );
 }
 

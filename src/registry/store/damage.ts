@@ -2,9 +2,10 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { statePath } from "../../base/paths.ts";
 import { integrityOf } from "../digest.ts";
+import { forEachPaced } from "../pace.ts";
 import type { Session } from "../session.ts";
 import type { StoredSource } from "../source.ts";
-import { readArchive } from "./archive.ts";
+
 import type { TreeIndex } from "./build-tree.ts";
 import { obtainArchive } from "./content.ts";
 import { INDEX_FILE, isUntouched, readIndex, walk } from "./files.ts";
@@ -27,14 +28,17 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** The files that may have been changed or added, going by names, sizes and times alone. */
-export function suspectFiles(dir: string, index: TreeIndex | undefined): string[] {
-  const unlisted = new Set(walk(dir));
+export async function suspectFiles(dir: string, { files, links }: TreeIndex): Promise<string[]> {
+  const unlisted = new Set<string>();
+  await forEachPaced(walk(dir), (path) => unlisted.add(path));
   unlisted.delete(INDEX_FILE);
-  const files = index?.files.filter(([path, size]) => !(unlisted.delete(path) && isUntouched(`${dir}/${path}`, size)));
-  const links = index?.links.filter(
-    ([path, target]) => !(unlisted.delete(path) && linkTarget(`${dir}/${path}`) === target),
-  );
-  return [...[...(files ?? []), ...(links ?? [])].map(([path]) => path), ...unlisted];
+  const changed: string[] = [];
+  await forEachPaced(files, ([path, size]) => {
+    if (!unlisted.delete(path) || !isUntouched(`${dir}/${path}`, size)) changed.push(path);
+  });
+  for (const [path, target] of links)
+    if (!unlisted.delete(path) || linkTarget(`${dir}/${path}`) !== target) changed.push(path);
+  return [...changed, ...unlisted];
 }
 
 /** Compares every byte of a tree with the archives that the lock describes. */
@@ -54,6 +58,7 @@ export async function findDamage(session: Session, source: StoredSource, tree: T
   if (tree.allowScripts) {
     for (const [path, hash] of index?.hashes ?? []) checkFile(path, (data) => integrityOf(data) === hash);
   } else {
+    const { readArchive } = await import("./archive.ts");
     const locate = locator(tree);
     for (const [position, placement] of tree.placements.entries()) {
       const origin = lockedOrigin(session, source, placement.artifact, position === 0);

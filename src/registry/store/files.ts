@@ -48,12 +48,14 @@ export function readIndex<Index extends FileIndex>(dir: string): Index | undefin
 }
 
 /** Every file and link below `dir`, relative to it. Links are not followed. */
-export function walk(dir: string, prefix = "", found: string[] = []): string[] {
-  for (const entry of fs.readdirSync(`${dir}/${prefix}`, { withFileTypes: true })) {
-    if (entry.isDirectory()) walk(dir, `${prefix}${entry.name}/`, found);
-    else found.push(prefix + entry.name);
+export function* walk(dir: string): Generator<string> {
+  const folders = [""];
+  for (const folder of folders) {
+    for (const entry of fs.readdirSync(`${dir}/${folder}`, { withFileTypes: true })) {
+      if (entry.isDirectory()) folders.push(`${folder}${entry.name}/`);
+      else yield folder + entry.name;
+    }
   }
-  return found;
 }
 
 /** Takes a folder out of the store in one step. It goes when `staging` does. */

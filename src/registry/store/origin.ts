@@ -4,12 +4,12 @@ import { statIfPresent } from "../../base/files.ts";
 import { parseGitSource } from "../git/source.ts";
 import type { Artifact } from "../lock/types.ts";
 import { registryFor } from "../npm/config.ts";
-import { download } from "../npm/http.ts";
+import { download, type Preview } from "../npm/http.ts";
 import { fetchPackument, pickVersion, tarballUrl } from "../npm/packument.ts";
 import type { Session } from "../session.ts";
 import { identityOf, type StoredSource } from "../source.ts";
-import { MAX_UNPACKED_BYTES, tooLarge } from "./archive.ts";
 import type { Origin } from "./content.ts";
+import { MAX_UNPACKED_BYTES, tooLarge } from "./safe-paths.ts";
 
 export function readTarballFile(path: string): Buffer {
   const stats = statIfPresent(path);
@@ -24,9 +24,9 @@ export function gitOrigin(session: Session, url: string, commit: string): Origin
 }
 
 /** The lock holds no address. Most registries use npm's layout, and the rest say where their tarballs are. */
-async function fetchLockedRelease(session: Session, name: string, version: string): Promise<Buffer> {
+async function fetchLockedRelease(session: Session, name: string, version: string, preview?: Preview): Promise<Buffer> {
   const config = session.npm();
-  const options = { name, signal: session.signal };
+  const options = { name, preview, signal: session.signal };
   const usual = `${registryFor(config, name)}${name}/-/${name.split("/").at(-1)}-${encodeURI(version)}.tgz`;
   try {
     return await download(config, usual, options);
@@ -65,5 +65,5 @@ export function lockedOrigin(session: Session, source: StoredSource, artifact: A
   if (isRoot && source.type === "tarball") return origin(source.path, async () => readTarballFile(source.path));
   if (url && !isRoot) return origin(url, () => download(session.npm(), url, { signal: session.signal }));
   const published = isRoot && source.type === "npm" ? source.name : name;
-  return origin(`npm:${published}@${version}`, () => fetchLockedRelease(session, published, version));
+  return origin(`npm:${published}@${version}`, (preview) => fetchLockedRelease(session, published, version, preview));
 }

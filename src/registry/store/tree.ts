@@ -7,14 +7,12 @@ import { type Damage, findDamage, saveEdits, suspectFiles } from "./damage.ts";
 import { discard, publish, readIndex } from "./files.ts";
 import type { Tree } from "./paths.ts";
 
-/** What differs from the lock in a tree, if its files' sizes and times give any cause to look. */
-async function findLikelyDamage(
-  session: Session,
-  source: StoredSource,
-  tree: Tree,
-  index?: TreeIndex,
-): Promise<Damage[]> {
-  return index && suspectFiles(tree.dir, index).length === 0 ? [] : findDamage(session, source, tree);
+/** A stored tree's index, and whether the names, sizes and times of its files are still as it says. */
+export function checkTree(session: Session, tree: Tree): Promise<{ index?: TreeIndex; isUntouched: boolean }> {
+  return session.once(`check ${tree.id}`, async () => {
+    const index = readIndex<TreeIndex>(tree.dir);
+    return { index, isUntouched: index !== undefined && (await suspectFiles(tree.dir, index)).length === 0 };
+  });
 }
 
 function save(session: Session, source: StoredSource, tree: Tree, damage: Damage[]): void {
@@ -25,8 +23,8 @@ function save(session: Session, source: StoredSource, tree: Tree, damage: Damage
 
 /** For a tree that is about to fall out of use. */
 export async function rescueEdits(session: Session, source: StoredSource, tree: Tree): Promise<void> {
-  if (!existsSync(tree.dir)) return;
-  save(session, source, tree, await findLikelyDamage(session, source, tree, readIndex<TreeIndex>(tree.dir)));
+  if (!existsSync(tree.dir) || (await checkTree(session, tree)).isUntouched) return;
+  save(session, source, tree, await findDamage(session, source, tree));
 }
 
 /** Builds a tree, in place of a damaged one if there is one. The old one stays until the new one is whole. */
@@ -50,8 +48,8 @@ export async function replaceTree(
 export function ensureTree(session: Session, source: StoredSource, tree: Tree): Promise<TreeIndex> {
   return session.once(`tree ${tree.id}`, async () => {
     if (!existsSync(tree.dir)) return replaceTree(session, source, tree, []);
-    const index = readIndex<TreeIndex>(tree.dir);
-    const damage = await findLikelyDamage(session, source, tree, index);
+    const { index, isUntouched } = await checkTree(session, tree);
+    const damage = isUntouched ? [] : await findDamage(session, source, tree);
     return index && damage.length === 0 ? index : replaceTree(session, source, tree, damage);
   });
 }
