@@ -33,12 +33,23 @@ export interface CreateAgentSessionServicesOptions extends ServiceOverrides {
   resourceLoaderOptions?: Omit<DefaultResourceLoaderOptions, "cwd" | "agentDir" | "settingsManager">;
 }
 
-export function resolvePlace(
-  options: ServiceOverrides,
-): Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager"> {
+type Place = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager">;
+
+export function resolvePlace(options: ServiceOverrides): Place {
   const cwd = resolvePath(options.cwd ?? ".");
   const agentDir = resolvePath(options.agentDir ?? getAgentDir());
   return { cwd, agentDir, settingsManager: options.settingsManager ?? SettingsManager.create(cwd, agentDir) };
+}
+
+export function createModelRuntime({ agentDir, settingsManager }: Place): Promise<ModelRuntime> {
+  return ModelRuntime.create({
+    authPath: join(agentDir, "auth.json"),
+    modelsPath: join(agentDir, "models.json"),
+    http: {
+      proxy: settingsManager.getGlobalSettings().httpProxy,
+      idleTimeoutMs: settingsManager.getHttpIdleTimeoutMs(),
+    },
+  });
 }
 
 /** Adds the models to resources that are already loaded, with the providers that their extensions registered. */
@@ -47,17 +58,7 @@ export async function servicesAround<Loader extends ResourceLoader>(
   options: ServiceOverrides,
 ): Promise<AgentSessionServices<Loader>> {
   const place = resolvePlace(options);
-  const { agentDir, settingsManager } = place;
-  const modelRuntime =
-    options.modelRuntime ??
-    (await ModelRuntime.create({
-      authPath: join(agentDir, "auth.json"),
-      modelsPath: join(agentDir, "models.json"),
-      http: {
-        proxy: settingsManager.getGlobalSettings().httpProxy,
-        idleTimeoutMs: settingsManager.getHttpIdleTimeoutMs(),
-      },
-    }));
+  const modelRuntime = options.modelRuntime ?? (await createModelRuntime(place));
   const diagnostics = installProviders(resourceLoader.getExtensions().extensions, modelRuntime);
   return { ...place, modelRuntime, resourceLoader, diagnostics };
 }
@@ -66,11 +67,13 @@ export async function createAgentSessionServices(
   options: CreateAgentSessionServicesOptions = {},
 ): Promise<AgentSessionServices<DefaultResourceLoader>> {
   const place = resolvePlace(options);
+  // First, since it sets up the proxy for the requests that extensions make as they load.
+  const modelRuntime = options.modelRuntime ?? (await createModelRuntime(place));
   const resourceLoader = new DefaultResourceLoader({ ...options.resourceLoaderOptions, ...place });
   await resourceLoader.reload();
   const { flagValues } = resourceLoader.getExtensions().runtime;
   for (const [name, value] of options.extensionFlagValues ?? []) flagValues.set(name, value);
-  const services = await servicesAround(resourceLoader, { ...options, ...place });
+  const services = await servicesAround(resourceLoader, { ...place, modelRuntime });
   services.diagnostics.unshift(...resourceLoader.getDiagnostics());
   return services;
 }

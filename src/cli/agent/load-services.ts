@@ -21,7 +21,12 @@ export function loadServices(
   return createAgentSessionServices({
     cwd,
     resourceLoaderOptions: {
-      trust: { override: options.approve, ask: hooks.askTrust, context: hooks.trustContext?.(cwd) },
+      trust: {
+        override: options.approve,
+        mode: options.mode === "text" ? undefined : options.mode,
+        ask: hooks.askTrust,
+        context: hooks.trustContext?.(cwd),
+      },
       onPackageProgress: hooks.onProgress,
       additionalExtensionPaths: options.extension,
       additionalSkillPaths: options.skill,
