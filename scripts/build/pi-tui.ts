@@ -1,37 +1,46 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import type { Plugin } from "rolldown";
 
 /*
  * Most of pi-tui's load time goes on things that the first screen never uses: the pattern of all emoji sequences,
- * ICU's text segmenters, and two of Node's modules. Each is put off until its first use.
+ * other patterns over Unicode properties, ICU's text segmenters, and Node's performance module. Each is put off until
+ * its first use. test/terminal/pi-tui.test.ts checks that text measures as it does in the published library.
  */
 
 const DIST = dirname(createRequire(import.meta.url).resolve("@earendil-works/pi-tui"));
 
-const lazySegmenter = (granularity: string): [string, string] => {
-  const create = `new Intl.Segmenter(undefined, { granularity: "${granularity}" })`;
-  return [create, `{ segment(text) { return (this.loaded ??= ${create}).segment(text); } }`];
-};
+/** `$&` and `$1` in the new text stand for what was matched. */
+type Replacement = [from: string | RegExp, to: string];
 
-const lazyBuiltin = (name: string, module: string): [string, string] => [
-  `import { ${name} } from "${module}";`,
-  `const ${name} = (...args) => process.getBuiltinModule("${module}").${name}(...args);`,
-];
-
-/** A lone code point is an emoji by its presentation property, so a tick or a cross needs no table of sequences. */
-const LAZY_EMOJI_PATTERN = String.raw`{
-  test(text) {
-    if ([...text].length === 1) return /\p{Emoji_Presentation}/u.test(text);
-    return (this.sequences ??= new RegExp("^\\p{RGI_Emoji}$", "v")).test(text);
-  },
+const DEFER = `function deferred(create) {
+  let made;
+  const forward = (method) => (...args) => (made ??= create())[method](...args);
+  return { test: forward("test"), segment: forward("segment"), [Symbol.replace]: forward(Symbol.replace) };
 }`;
 
-const REPLACEMENTS: Record<string, [from: string, to: string][]> = {
-  "utils.js": [lazySegmenter("grapheme"), lazySegmenter("word"), [String.raw`/^\p{RGI_Emoji}$/v`, LAZY_EMOJI_PATTERN]],
-  "terminal-image.js": [lazyBuiltin("execSync", "node:child_process")],
-  "program-resume.js": [lazyBuiltin("createHash", "node:crypto")],
+const REPLACEMENTS: Record<string, Replacement[]> = {
+  "utils.js": [
+    [/new Intl\.Segmenter\(.*\)/g, "deferred(() => $&)"],
+    [/(?<=^const \w+ = )\/.*\/v(?=;$)/gm, "deferred(() => $&)"],
+    // A lone code point is an emoji by its presentation property, so a tick or a cross needs no table of sequences.
+    [
+      "rgiEmojiRegex.test(segment)",
+      String.raw`([...segment].length === 1 ? /\p{Emoji_Presentation}/u.test(segment) : $&)`,
+    ],
+    // Nor does an arrow or a middle dot need any pattern: these units are neither marks nor invisible.
+    [
+      "width = clusterWidth(segment);",
+      "width = isStandaloneGraphemeUnit(code) && !couldBeEmoji(segment) ? eastAsianWidth(code) : clusterWidth(segment);",
+    ],
+  ],
+  "components/editor.js": [
+    [/(?<=return )new RegExp\(`\$\{autocompleteTokenStartSource\}.*\)(?=;$)/gm, "deferred(() => $&)"],
+  ],
+  "tui.js": [
+    ['import { performance } from "node:perf_hooks";', "const performance = { now: () => process.uptime() * 1000 };"],
+  ],
 };
 
 export function piTuiPlugin(): Plugin {
@@ -41,10 +50,12 @@ export function piTuiPlugin(): Plugin {
       filter: { id: /[\\/]pi-tui[\\/]dist[\\/]/ },
       handler(source, id) {
         let code = source;
-        for (const [from, to] of REPLACEMENTS[relative(DIST, id)] ?? []) {
-          if (!code.includes(from)) this.error(`pi-tui has changed: ${id} no longer contains ${from}`);
-          code = code.replace(from, () => to);
+        for (const [from, to] of REPLACEMENTS[relative(DIST, id).replaceAll(sep, "/")] ?? []) {
+          const replaced = code.replace(from, to);
+          if (replaced === code) this.error(`pi-tui has changed: ${id} no longer contains ${from}`);
+          code = replaced;
         }
+        if (code.includes("deferred(() =>")) code += `\n${DEFER}`;
         // Without this, importing the editor from the package's index would load Markdown and LaTeX too.
         return { code, moduleSideEffects: false };
       },

@@ -12,9 +12,15 @@ export async function runTerminal(options: AgentOptions): Promise<void> {
   if (screen.settings.quietStartup !== true || options.verbose) screen.regions.header.addChild(createHeader());
   screen.start();
   try {
+    // Loading blocks the thread, so it goes in steps, with the keyboard read between them.
     await inbox.holdDuring(async () => {
       await takeInput();
+      await import("../agent/launch.ts");
+      await takeInput();
+      await import("./transcript/blocks.ts");
+      await takeInput();
       const { startApp } = await import("./start.ts");
+      await takeInput();
       await startApp({ screen, exit, options, inbox });
     });
   } catch (error) {

@@ -1,15 +1,11 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import { emptyUsage, sumUsage } from "../../../core/agent/usage.ts";
+import { usageOf } from "../../../core/session/deferred.ts";
 import type { SessionEntry } from "../../../core/session/entries.ts";
 import type { ReadonlySessionManager } from "../../../core/session/manager.ts";
 
 /** Adding up a long conversation reads all of it, so that is done in slices which leave room for typing. */
 const SLICE_MS = 4;
-
-function usageOf(entry: SessionEntry): Usage | undefined {
-  const spender = entry.type === "message" ? entry.message : entry;
-  return "usage" in spender ? spender.usage : undefined;
-}
 
 /** What a conversation has cost on all its branches. Each entry is counted once, however often the footer is drawn. */
 export class Spending {
