@@ -44,7 +44,9 @@ function libraryFile(specifier: string): string {
 
 function destinationOf(file: string): string {
   const isOwn = file.startsWith(emittedDir);
-  return isOwn ? join(typesDir, relative(emittedDir, file)) : join(typesDir, "libraries", relative(librariesDir, file));
+  return isOwn
+    ? join(typesDir, "declarations", relative(emittedDir, file))
+    : join(typesDir, "declarations", relative(librariesDir, file));
 }
 
 function specifierFor(from: string, declaration: string): string {
@@ -78,10 +80,10 @@ export async function writeTypes(): Promise<void> {
   copyReachable(Object.values(MODULES));
   rmSync(emittedDir, { recursive: true });
   for (const [name, declaration] of Object.entries(MODULES)) {
-    const path = join(typesDir, "modules", `${name}.d.ts`);
+    const path = join(typesDir, `${name}.d.ts`);
     write(path, `export * from "${specifierFor(path, declaration)}";\n`);
   }
   for (const name of ["@types/node", "undici-types"]) {
-    cpSync(join(librariesDir, name), join(typesDir, "modules", name), { recursive: true });
+    cpSync(join(librariesDir, name), join(typesDir, name), { recursive: true });
   }
 }

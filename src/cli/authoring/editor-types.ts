@@ -12,7 +12,7 @@ const LINK = ".pier/types";
 export function linkEditorTypes(packageDir: string): void {
   if (!readTextIfPresent(join(packageDir, "tsconfig.json"))?.includes(LINK)) return;
   const link = join(packageDir, LINK);
-  const target = realPath(join(getPackageDir(), "dist", "types", "modules"));
+  const target = realPath(join(getPackageDir(), "dist", "types"));
   if (realPath(link) === target) return;
   mkdirSync(join(link, ".."), { recursive: true });
   writeFileSync(join(link, "..", ".gitignore"), "*\n");
