@@ -1,4 +1,4 @@
-import type { Theme } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Component, parseKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { type Call, report } from "./call.ts";
 import { detailSections, summaryLine, type Unfolded } from "./format.ts";
@@ -6,7 +6,7 @@ import { detailSections, summaryLine, type Unfolded } from "./format.ts";
 export interface ViewerOptions {
   calls: readonly Call[];
   unfolded: Unfolded;
-  theme: Theme;
+  theme: ExtensionContext["ui"]["theme"];
   height(): number;
   close(): void;
 }

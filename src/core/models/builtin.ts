@@ -1,6 +1,7 @@
 import type { Provider } from "@earendil-works/pi-ai";
 import { loadEntry } from "../../base/bundle.ts";
 import variablesByProvider from "./builtin-providers.json" with { type: "json" };
+import type { ProviderEntry } from "./provider-config.ts";
 
 /*
  * builtin-providers.json lists pi-ai's providers, each with the environment variables that it consults for a key. While
@@ -21,6 +22,15 @@ export function keyVariablesOf(id: string): string[] {
 }
 
 /** Each provider and its part of the catalogue form one chunk. */
-export function loadBuiltinProvider(id: string): Provider {
-  return loadEntry<{ create(): Provider }>(`provider-${id}`).create();
+export function loadBuiltinProvider(id: string, options?: object): Provider {
+  return loadEntry<{ create(options?: object): Provider }>(`provider-${id}`).create(options);
+}
+
+export function isRadiusGateway(entry: ProviderEntry | undefined): entry is ProviderEntry & { baseUrl: string } {
+  return entry?.oauth === "radius" && URL.canParse(entry.baseUrl ?? "");
+}
+
+/** A self-hosted Radius, whose sign-in and model list must go to it and not to the public one. */
+export function loadRadiusGateway(id: string, { name = id, baseUrl }: { name?: string; baseUrl: string }): Provider {
+  return loadBuiltinProvider("radius", { id, name, gateway: baseUrl.replace(/\/v1\/?$/, "") });
 }

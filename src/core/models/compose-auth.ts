@@ -1,6 +1,6 @@
-import type { ApiKeyAuth, OAuthAuth, ProviderAuth, ProviderAuthInteraction } from "@earendil-works/pi-ai";
+import type { ApiKeyAuth, AuthCheck, OAuthAuth, ProviderAuth, ProviderAuthInteraction } from "@earendil-works/pi-ai";
 import { mergeHeaders } from "@earendil-works/pi-ai/models";
-import { resolveConfigValue, resolveHeaders } from "./config-value.ts";
+import { findUnsetVariable, resolveConfigValue, resolveHeaders } from "./config-value.ts";
 import type { Endpoint, ProviderOAuthConfig } from "./provider-config.ts";
 
 type ModelAuth = Awaited<ReturnType<OAuthAuth["toAuth"]>>;
@@ -15,6 +15,14 @@ function plainKeyAuth(name: string): ApiKeyAuth {
     resolve: async ({ credential }) =>
       credential?.key ? { auth: { apiKey: credential.key }, env: credential.env, source: "API key" } : undefined,
   };
+}
+
+export async function checkKey(
+  auth: ApiKeyAuth,
+  input: Parameters<ApiKeyAuth["resolve"]>[0],
+): Promise<AuthCheck | undefined> {
+  const found = await (auth.check ? auth.check(input) : auth.resolve(input));
+  return found && { type: "api_key", source: found.source };
 }
 
 function loginCallbacks(interaction: ProviderAuthInteraction): Parameters<ProviderOAuthConfig["login"]>[0] {
@@ -58,6 +66,11 @@ export function composeAuth(
   const apiKey: ApiKeyAuth = {
     name: keyAuth.name,
     login: keyAuth.login?.bind(keyAuth),
+    /** Unlike `resolve`, it runs no configured command and does not fail for a variable that is not set. */
+    async check(input) {
+      if (input.credential?.key || !endpoint.apiKey) return checkKey(keyAuth, input);
+      return findUnsetVariable(endpoint.apiKey, input.credential?.env) ? undefined : { type: "api_key" };
+    },
     async resolve(input) {
       let { credential } = input;
       if (!credential?.key && endpoint.apiKey) {

@@ -11,7 +11,7 @@ export function overlay<Value>(below: Value, above: unknown): Value {
   return { ...below, ...Object.fromEntries(changed) };
 }
 
-const isChatModel = (model: ProviderModelConfig): boolean => (model.type ?? "chat") === "chat";
+export const isChatModel = (model: ProviderModelConfig): boolean => (model.type ?? "chat") === "chat";
 
 /** The first reason why a declaration could not be reached. `hasEndpoint`: the provider has an address already. */
 export function checkDeclaredModels(
@@ -45,9 +45,9 @@ function withBaseUrl(models: readonly ChatModel[], baseUrl: string | undefined):
 function applyEntry(provider: string, base: readonly ChatModel[], entry: ProviderEntry): ChatModel[] {
   const { baseUrl, compat } = entry;
   const inherited = withBaseUrl(base, baseUrl).map((model) => (compat ? overlay(model, { compat }) : model));
-  const added = defineModels(provider, entry, inherited).map((model) =>
-    compat ? { ...model, compat: overlay(compat, model.compat) } : model,
-  );
+  const added = defineModels(provider, entry, inherited)
+    .filter((model) => model.api && model.baseUrl)
+    .map((model) => (compat ? { ...model, compat: overlay(compat, model.compat) } : model));
   return [...new Map([...inherited, ...added].map((model) => [model.id, model])).values()];
 }
 
@@ -67,14 +67,4 @@ export function composeModels(
   const overrides = new Map(Object.entries(entry?.modelOverrides ?? {}));
   if (overrides.size === 0) return models;
   return models.map((model) => overlay(model, { ...overrides.get(model.id), headers: undefined }));
-}
-
-/** The headers declared for one model, still in `$VARIABLE` form. They stay off the model, which gets logged. */
-export function declaredModelHeaders(
-  id: string,
-  entry: ProviderEntry | undefined,
-  registered: Endpoint | undefined,
-): Record<string, string> {
-  const declared = (registered?.models ?? entry?.models)?.find((model) => model.id === id && isChatModel(model));
-  return { ...declared?.headers, ...entry?.modelOverrides?.[id]?.headers };
 }

@@ -2,6 +2,7 @@ import type { AuthContext, AuthType, Credential, CredentialStore, Provider } fro
 import { statIfPresent } from "../../base/files.ts";
 import { resolvePath } from "../../base/paths.ts";
 import { keyVariablesOf } from "./builtin.ts";
+import { checkKey } from "./compose-auth.ts";
 import { findUnsetVariable, isCommandValue, variablesIn } from "./config-value.ts";
 import type { ChatModel } from "./provider-config.ts";
 import type { ProviderTable } from "./provider-table.ts";
@@ -20,7 +21,7 @@ export const systemAuthContext: AuthContext = {
 
 async function findAmbientSource({ auth: { apiKey } }: Provider): Promise<string | undefined> {
   const input = { ctx: systemAuthContext, signal: new AbortController().signal };
-  const found = await (apiKey?.check ? apiKey.check(input) : apiKey?.resolve(input));
+  const found = apiKey && (await checkKey(apiKey, input));
   return found && (found.source ?? "environment");
 }
 

@@ -38,32 +38,37 @@ function modelsFileSchema(): z.ZodMiniType {
     ...location,
     apiKey: z.optional(z.string("expected a string")),
     authHeader: flag,
+    oauth: z.optional(z.literal("radius", 'expected "radius"')),
     models: z.optional(listOf(object({ id: text, ...location, ...traits }))),
     modelOverrides: z.optional(mapOf(object(traits))),
   });
   return object({ providers: z.optional(mapOf(provider)) });
 }
 
-/** The providers that a models.json declares. `hasEndpoint` says which need no `baseUrl` and `api` of their own. */
-export function parseModelsFile(
-  text: string,
-  path: string,
-  hasEndpoint: (provider: string) => boolean,
-): Map<string, ProviderEntry> {
-  function refuse(keys: JsonPath, problem: string): never {
-    const place = formatLocation({ path, ...locateJson(text, keys) });
-    throw new PierError("INVALID_MODELS_FILE", `${place}: ${keys.join(".")}: ${problem}`, {
-      hint: "fix that line; docs/models.md describes the file",
-    });
-  }
+export interface ModelsFile {
+  path: string;
+  text: string;
+  providers: Map<string, ProviderEntry>;
+}
 
+function fault({ path, text }: Omit<ModelsFile, "providers">, keys: JsonPath, problem: string): PierError {
+  const place = formatLocation({ path, ...locateJson(text, keys) });
+  return new PierError("INVALID_MODELS_FILE", `${place}: ${keys.join(".")}: ${problem}`, {
+    hint: "fix that line; docs/models.md describes the file",
+  });
+}
+
+export function parseModelsFile(text: string, path: string): ModelsFile {
   const file = parseJsoncObject(text, path);
-  const issue = z.safeParse(modelsFileSchema(), file).error?.issues[0];
-  if (issue) refuse(issue.path as JsonPath, issue.message);
-  const providers = new Map(Object.entries((file.providers ?? {}) as Record<string, ProviderEntry>));
-  for (const [id, entry] of providers) {
+  const issue = file.providers === undefined ? undefined : z.safeParse(modelsFileSchema(), file).error?.issues[0];
+  if (issue) throw fault({ path, text }, issue.path as JsonPath, issue.message);
+  return { path, text, providers: new Map(Object.entries((file.providers ?? {}) as Record<string, ProviderEntry>)) };
+}
+
+/** An error for each provider with a model that has no address. Ask once extensions have registered theirs. */
+export function findUnreachableModels(file: ModelsFile, hasEndpoint: (provider: string) => boolean): PierError[] {
+  return [...file.providers].flatMap(([id, entry]) => {
     const problem = checkDeclaredModels(entry, hasEndpoint(id));
-    if (problem) refuse(["providers", id, ...problem.keys], problem.message);
-  }
-  return providers;
+    return problem ? fault(file, ["providers", id, ...problem.keys], problem.message) : [];
+  });
 }

@@ -31,6 +31,8 @@ export interface Endpoint {
 
 /** One entry under `providers` in models.json. Its `models` are added to those the provider has. */
 export interface ProviderEntry extends Endpoint {
+  /** Marks `baseUrl` as a Radius gateway. */
+  oauth?: "radius";
   compat?: ChatModel["compat"];
   modelOverrides?: Record<string, Partial<ChatModel>>;
 }

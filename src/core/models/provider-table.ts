@@ -1,6 +1,12 @@
 import type { Provider } from "@earendil-works/pi-ai";
 import { PierError, unsupported } from "../../base/errors.ts";
-import { builtinProviderIds, isBuiltinProvider, loadBuiltinProvider } from "./builtin.ts";
+import {
+  builtinProviderIds,
+  isBuiltinProvider,
+  isRadiusGateway,
+  loadBuiltinProvider,
+  loadRadiusGateway,
+} from "./builtin.ts";
 import { composeProvider, type FetchFor, type ProviderLayers } from "./compose.ts";
 import { checkDeclaredModels } from "./compose-models.ts";
 import type { ChatModel, ProviderConfig, ProviderEntry } from "./provider-config.ts";
@@ -40,7 +46,12 @@ export class ProviderTable {
   }
 
   has(id: string): boolean {
-    return this.entries.has(id) || this.registered.has(id) || this.native.has(id) || isBuiltinProvider(id);
+    return this.entries.has(id) || this.registered.has(id) || this.hasBase(id);
+  }
+
+  /** Whether there is a complete provider under what models.json and extensions say about `id`. */
+  hasBase(id: string): boolean {
+    return this.native.has(id) || isBuiltinProvider(id) || isRadiusGateway(this.entries.get(id));
   }
 
   get(id: string): Provider | undefined {
@@ -103,11 +114,14 @@ export class ProviderTable {
 
   private compose(id: string): { layers: ProviderLayers; provider: Provider } | undefined {
     if (!this.composed.has(id) && this.has(id)) {
+      const entry = this.entries.get(id);
+      const gateway = isRadiusGateway(entry) ? loadRadiusGateway(id, entry) : undefined;
       const layers: ProviderLayers = {
         id,
-        base: this.native.get(id) ?? this.builtin(id),
+        base: this.native.get(id) ?? gateway ?? this.builtin(id),
         isBaseBuiltin: !this.native.has(id),
-        entry: this.entries.get(id),
+        // A gateway tells where each of its models is served.
+        entry: gateway ? { ...entry, baseUrl: undefined } : entry,
         registered: this.registered.get(id),
         live: {},
       };

@@ -5,16 +5,13 @@ import { errorMessage } from "../../base/errors.ts";
 import { readTextIfPresent } from "../../base/files.ts";
 import { isOffline } from "../../base/offline.ts";
 import { getAgentDir, statePath } from "../../base/paths.ts";
-import { installPolyfills } from "../../base/polyfills.ts";
 import { AuthStorage } from "./auth-storage.ts";
-import { isBuiltinProvider } from "./builtin.ts";
 import { createCatalogueCache } from "./catalogue-cache.ts";
-import { declaredModelHeaders } from "./compose-models.ts";
-import { resolveHeaders } from "./config-value.ts";
 import { type AuthStatus, Credentials, systemAuthContext } from "./credentials.ts";
 import { getDeviceId } from "./device-id.ts";
 import { type HttpOptions, prepareHttp } from "./http/fetch.ts";
-import { parseModelsFile } from "./models-file.ts";
+import { resolveModelHeaders, withModelHeaders } from "./model-headers.ts";
+import { findUnreachableModels, type ModelsFile, parseModelsFile } from "./models-file.ts";
 import type { ChatModel, ProviderConfig } from "./provider-config.ts";
 import { ProviderTable } from "./provider-table.ts";
 
@@ -34,7 +31,6 @@ export interface CreateModelRuntimeOptions {
 
 type AuthOverrides = Parameters<Ai.Models["getAuth"]>[1];
 type RequestOptions = Ai.ModelsSimpleStreamOptions;
-type HeaderOptions = Pick<RequestOptions, "headers" | "env" | "transformHeaders">;
 
 /** Every provider, model and credential of one agent folder, and the way to send them a request. */
 export class ModelRuntime {
@@ -44,7 +40,7 @@ export class ModelRuntime {
   private readonly dispatcher: Ai.MutableModels;
   private readonly modelsPath: string | null;
   private readonly listErrors = new Map<string, Error | undefined>();
-  private modelsText: string | undefined;
+  private modelsFile: ModelsFile | undefined;
   private fileErrors: unknown[] = [];
   private registrations: Promise<unknown> = Promise.resolve();
 
@@ -62,7 +58,6 @@ export class ModelRuntime {
   }
 
   static async create(options: CreateModelRuntimeOptions = {}): Promise<ModelRuntime> {
-    installPolyfills();
     const runtime = new ModelRuntime(options);
     await runtime.refresh({ allowNetwork: options.allowModelNetwork ?? false, signal: options.signal });
     return runtime;
@@ -84,11 +79,12 @@ export class ModelRuntime {
 
   /** Why models.json or auth.json could not be read. The last readable version of each stays in force. */
   getFileErrors(): readonly unknown[] {
-    return this.fileErrors;
+    const unreachable = this.modelsFile && findUnreachableModels(this.modelsFile, (id) => this.providers.hasBase(id));
+    return [...this.fileErrors, ...(unreachable ?? [])];
   }
 
   getError(): string | undefined {
-    return this.fileErrors.map(errorMessage).join("\n") || undefined;
+    return this.getFileErrors().map(errorMessage).join("\n") || undefined;
   }
 
   /** Why a provider could not say which models it has, when it was last asked. */
@@ -149,7 +145,6 @@ export class ModelRuntime {
     return this.isUsingOAuth(provider) && Boolean(this.providers.get(provider)?.auth.oauth?.isSubscription);
   }
 
-  /** Resolves the key, but refreshes no token. */
   checkAuth(provider: string, options?: Ai.AuthOperationOptions): Promise<Ai.AuthCheck | undefined> {
     return this.dispatcherFor(provider).checkAuth(provider, options);
   }
@@ -158,7 +153,7 @@ export class ModelRuntime {
     if (typeof target === "string") return this.dispatcherFor(target).getAuth(target, overrides);
     const result = await this.dispatcherFor(target.provider).getAuth(target, overrides);
     if (!result) return undefined;
-    const headers = mergeHeaders(result.auth.headers, await this.resolveModelHeaders(target, result.env));
+    const headers = mergeHeaders(result.auth.headers, await resolveModelHeaders(this.providers, target, result.env));
     return { ...result, auth: { ...result.auth, headers } };
   }
 
@@ -201,7 +196,7 @@ export class ModelRuntime {
     context: Ai.Context,
     options?: Ai.ModelsApiStreamOptions<Api>,
   ): Ai.AssistantMessageEventStream {
-    return this.dispatcherFor(model.provider).stream(model, context, this.withModelHeaders(model, options));
+    return this.dispatcherFor(model.provider).stream(model, context, withModelHeaders(this.providers, model, options));
   }
 
   complete<Api extends Ai.Api>(
@@ -213,7 +208,11 @@ export class ModelRuntime {
   }
 
   streamSimple(model: ChatModel, context: Ai.Context, options?: RequestOptions): Ai.AssistantMessageEventStream {
-    return this.dispatcherFor(model.provider).streamSimple(model, context, this.withModelHeaders(model, options));
+    return this.dispatcherFor(model.provider).streamSimple(
+      model,
+      context,
+      withModelHeaders(this.providers, model, options),
+    );
   }
 
   completeSimple(model: ChatModel, context: Ai.Context, options?: RequestOptions): Promise<Ai.AssistantMessage> {
@@ -249,12 +248,10 @@ export class ModelRuntime {
 
   private async readModelsFile(): Promise<void> {
     if (!this.modelsPath) return;
-    const text = readTextIfPresent(this.modelsPath);
-    if (text === this.modelsText) return;
-    this.providers.setEntries(
-      text === undefined ? new Map() : parseModelsFile(text, this.modelsPath, isBuiltinProvider),
-    );
-    this.modelsText = text;
+    const text = readTextIfPresent(this.modelsPath) ?? "{}";
+    if (text === this.modelsFile?.text) return;
+    this.modelsFile = parseModelsFile(text, this.modelsPath);
+    this.providers.setEntries(this.modelsFile.providers);
   }
 
   private dispatcherFor(id: string): Ai.Models {
@@ -276,20 +273,5 @@ export class ModelRuntime {
     this.credentials.forget(id);
     const restored = this.refreshModelLists({ providers: [id], allowNetwork: false });
     this.registrations = Promise.allSettled([this.registrations, this.credentials.surveyProvider(id), restored]);
-  }
-
-  private resolveModelHeaders(model: ChatModel, variables?: Record<string, string>): Promise<Record<string, string>> {
-    const layers = this.providers.layersOf(model.provider);
-    const registered = layers?.live.models ? { models: layers.live.models } : layers?.registered;
-    return resolveHeaders(declaredModelHeaders(model.id, layers?.entry, registered), model.provider, variables);
-  }
-
-  private withModelHeaders<Options extends HeaderOptions>(model: ChatModel, options: Options | undefined): Options {
-    const transformHeaders: HeaderOptions["transformHeaders"] = async (headers) => {
-      const declared = await this.resolveModelHeaders(model, options?.env);
-      const merged = mergeHeaders(mergeHeaders(headers, declared), options?.headers) ?? {};
-      return options?.transformHeaders?.(merged) ?? merged;
-    };
-    return { ...options, transformHeaders } as Options;
   }
 }

@@ -1,4 +1,6 @@
 import type { Agent } from "node:http";
+import type { RequestOptions } from "node:https";
+import { checkServerIdentity } from "node:tls";
 import { resolveHttpProxyUrlForTarget } from "@earendil-works/pi-ai/utils/node-http-proxy";
 
 const agents = new Map<string, Agent>();
@@ -14,8 +16,8 @@ export function proxyFor(url: URL): URL | undefined {
   return isAnyProxySet() ? resolveHttpProxyUrlForTarget(url) : undefined;
 }
 
-/** Undefined for a direct connection, which Node's global agent keeps alive. */
-export async function agentFor(url: URL): Promise<Agent | undefined> {
+/** Nothing for a direct connection, which Node's global agent keeps alive. */
+export async function routeTo(url: URL): Promise<RequestOptions | undefined> {
   const proxy = proxyFor(url);
   if (!proxy) return undefined;
   const key = `${url.protocol}${proxy.href}`;
@@ -26,5 +28,10 @@ export async function agentFor(url: URL): Promise<Agent | undefined> {
         : (await import("http-proxy-agent")).HttpProxyAgent;
     agents.set(key, new ProxyAgent(proxy, { keepAlive: true }));
   }
-  return agents.get(key);
+  // Through a tunnel, the agent would check the certificate of an IP address against "localhost".
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  return {
+    agent: agents.get(key),
+    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+  };
 }

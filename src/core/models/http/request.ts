@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { errorCode } from "../../../base/errors.ts";
-import { agentFor } from "./proxy.ts";
+import { routeTo } from "./proxy.ts";
 
 export interface HttpRequest {
   url: URL;
@@ -19,25 +19,18 @@ const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 /** Providers put keys in headers of their own naming, so only these follow a redirect to another origin. */
 const HARMLESS_HEADERS = /^(accept(-.+)?|content-(type|encoding)|user-agent)$/;
 
-/** Gives up a response, and keeps its connection for the next request if it has all arrived. */
-export function discard(response: IncomingMessage, reason?: Error): void {
-  if (response.complete) response.resume();
-  else response.destroy(reason);
-}
-
 async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
   const { url, method, headers, body, signal, idleTimeoutMs } = outgoing;
-  const agent = await agentFor(url);
+  const route = await routeTo(url);
   signal?.throwIfAborted();
   const client = url.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
   return new Promise((resolve, reject) => {
-    const request = client.request(url, { method, headers, agent, timeout: idleTimeoutMs });
+    const request = client.request(url, { method, headers, timeout: idleTimeoutMs, ...route });
     let response: IncomingMessage | undefined;
     function stop(reason: Error): void {
       // While a proxy is still being reached there is no socket, and destroying the request reports nothing.
       reject(reason);
-      if (response) discard(response, reason);
-      else request.destroy(reason);
+      (response ?? request).destroy(reason);
     }
     const abort = (): void => stop(signal?.reason);
     signal?.addEventListener("abort", abort, { once: true });
@@ -51,6 +44,7 @@ async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
       else reject(error);
     });
     request.on("response", (message) => {
+      signal?.removeEventListener("abort", abort);
       response = message.on("error", () => {});
       resolve(message);
     });
@@ -67,7 +61,7 @@ function redirected(request: HttpRequest, status: number, location: string): Htt
   return { ...request, url, headers, ...(!keepsBody && { method: "GET", body: undefined }) };
 }
 
-/** Resolves when the headers of the final response have arrived. */
+/** Resolves when the headers of the final response have arrived. From then on, heeding `signal` is the reader's job. */
 export async function send(first: HttpRequest): Promise<{ url: URL; response: IncomingMessage }> {
   const defaults = { accept: "*/*", "accept-encoding": "gzip, deflate, br", "user-agent": "node" };
   let request: HttpRequest = { ...first, headers: { ...defaults, ...first.headers } };
@@ -76,7 +70,7 @@ export async function send(first: HttpRequest): Promise<{ url: URL; response: In
     const { statusCode = 0, headers } = response;
     const isFinal = !REDIRECT_STATUSES.includes(statusCode) || !headers.location || request.redirect === "manual";
     if (isFinal) return { url: request.url, response };
-    discard(response);
+    response.destroy();
     if (request.redirect === "error") throw new Error("unexpected redirect");
     request = redirected(request, statusCode, String(headers.location));
   }

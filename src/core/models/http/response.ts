@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { LeanHeaders } from "./lean-headers.ts";
-import { discard } from "./request.ts";
 
 interface BodyReader {
   read(): Promise<IteratorResult<Uint8Array>>;
@@ -9,6 +8,8 @@ interface BodyReader {
   releaseLock(): void;
 }
 
+/** An SDK stops reading at the last event, just before the response ends. Waiting for that end saves the next handshake. */
+const DRAIN_TIMEOUT_MS = 250;
 const BODILESS_STATUSES = [204, 205, 304];
 
 function decompressed(message: IncomingMessage): Readable {
@@ -21,15 +22,30 @@ function decompressed(message: IncomingMessage): Readable {
 /** Fails as Node's fetch does, because the retry rules recognise a broken stream by the word "terminated". */
 function createReader(message: IncomingMessage, signal: AbortSignal | null | undefined): BodyReader {
   const chunks: AsyncIterator<Uint8Array> = decompressed(message)[Symbol.asyncIterator]();
+  let failRead: ((reason: unknown) => void) | undefined;
+
+  async function drain(): Promise<void> {
+    const timer = setTimeout(() => message.destroy(), DRAIN_TIMEOUT_MS).unref();
+    while (!(await chunks.next().catch(() => ({ done: true }))).done);
+    clearTimeout(timer);
+  }
+
+  function abort(): void {
+    failRead?.(signal?.reason);
+    void drain();
+  }
+
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort, { once: true });
+  message.once("close", () => signal?.removeEventListener("abort", abort));
   return {
     read: () =>
-      chunks.next().catch((cause) => {
-        throw signal?.aborted ? signal.reason : new TypeError("terminated", { cause });
+      new Promise((resolve, reject) => {
+        signal?.throwIfAborted();
+        failRead = reject;
+        chunks.next().then(resolve, (cause) => reject(new TypeError("terminated", { cause })));
       }),
-    async cancel() {
-      if (!message.complete) return discard(message);
-      while (!(await chunks.next().catch(() => ({ done: true }))).done);
-    },
+    cancel: async () => void drain(),
     releaseLock() {},
   };
 }
