@@ -188,6 +188,7 @@ describe("a large session, whose messages stay on disk until they are read", () 
     const made = fresh();
     for (let index = 0; index < 60; index++)
       turn(made.session, `prompt ${index}`, `é${index} `.repeat(index === 7 ? 200_000 : 15_000));
+    made.session.appendCompaction("summary", made.session.getEntries()[0].id, 1);
     return made;
   }
 
@@ -195,7 +196,7 @@ describe("a large session, whose messages stay on disk until they are read", () 
     const { session, path } = large();
     const resumed = SessionManager.open(path);
     rmSync(path);
-    expect(resumed.getEntries().map(usageOf)).toEqual(session.getEntries().map(({ message }) => message.usage));
+    expect(resumed.getEntries().map(usageOf)).toEqual(session.getEntries().map(({ message }) => message?.usage));
     expect(JSON.stringify(resumed.getEntries().reverse())).toBe(JSON.stringify(session.getEntries().reverse()));
   });
 
@@ -205,7 +206,7 @@ describe("a large session, whose messages stay on disk until they are read", () 
     lines[2] = lines[2].replace(/}$/, ',"extra":{"kept":true}}');
     lines[4] = lines[4].replace('"content":[', '"content":');
     writeFileSync(path, `${lines.join("\n")}\n`);
-    expect(said(SessionManager.open(path))[3]).toContain("damaged");
+    expect(said(SessionManager.open(path))[4]).toContain("damaged");
     expect(linesOf(SessionManager.forkFrom(path, root, root).getSessionFile())[2]).toBe(lines[2]);
   });
 });

@@ -1,6 +1,7 @@
 import { readSync } from "node:fs";
 
 const LINE_FEED = 10;
+const CHUNK_BYTES = 256 * 1024;
 
 export interface Line {
   /** Without the line feed. The memory is used again for later lines. */
@@ -10,7 +11,7 @@ export interface Line {
 }
 
 /** The lines of an open file from byte `start` on, in no more memory than the longest of them needs. */
-export function* readLines(fd: number, start = 0, chunkSize = 256 * 1024): Generator<Line> {
+export function* readLines(fd: number, start = 0, chunkSize = CHUNK_BYTES): Generator<Line> {
   let buffer = Buffer.allocUnsafe(chunkSize);
   let offset = start;
   let held = 0;
@@ -30,6 +31,17 @@ export function* readLines(fd: number, start = 0, chunkSize = 256 * 1024): Gener
     held = filled.copy(buffer, 0, from);
     offset += from;
   }
+}
+
+/** Where `text` last occurs in the first `size` bytes of an open file, or -1. */
+export function findLast(fd: number, text: string, size: number): number {
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES + text.length);
+  for (let end = size; end > 0; end -= CHUNK_BYTES) {
+    const start = Math.max(0, end - CHUNK_BYTES);
+    const found = chunk.subarray(0, readSync(fd, chunk, 0, chunk.length, start)).lastIndexOf(text);
+    if (found !== -1) return start + found;
+  }
+  return -1;
 }
 
 const MESSAGE_OPENING =

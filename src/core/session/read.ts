@@ -4,10 +4,11 @@ import { PierError } from "../../base/errors.ts";
 import { createDeferrer } from "./deferred.ts";
 import { CURRENT_SESSION_VERSION, type FileEntry, type SessionEntry, type SessionHeader } from "./entries.ts";
 import { isOutdated, migrateSessionEntries, parseEntry } from "./format.ts";
-import { readLines } from "./lines.ts";
+import { findLast, readLines } from "./lines.ts";
 
 /** A smaller file is parsed whole and closed. */
 const MIN_DEFERRED_FILE_BYTES = 4 * 1024 * 1024;
+const COMPACTION_OPENING = '\n{"type":"compaction"';
 
 export interface StoredSession {
   header: SessionHeader;
@@ -69,15 +70,15 @@ export function readSession(path: string): StoredSession {
     const header = requireHeader(fd, path);
     const session: StoredSession = { header, entries: [], isOutdated: isOutdated(header), end: 0, damaged: [] };
     const { size } = fstatSync(fd);
-    const defer =
-      size >= MIN_DEFERRED_FILE_BYTES && !session.isOutdated ? createDeferrer(openSync(path, "r")) : undefined;
+    // What follows the last compaction is needed at once, and deferring it would only add work.
+    const deferUntil =
+      size < MIN_DEFERRED_FILE_BYTES || session.isOutdated ? -1 : findLast(fd, COMPACTION_OPENING, size);
+    const defer = deferUntil > 0 ? createDeferrer(openSync(path, "r")) : undefined;
     let number = 0;
     for (const line of readLines(fd)) {
       number++;
-      const end = line.offset + line.bytes.length + 1;
-      if (line.isTerminated) session.end = end;
-      // The last line is the one that a crash tears, so it is always parsed.
-      const entry = (end < size && defer?.(line)) || parseEntry(line.bytes.toString());
+      if (line.isTerminated) session.end = line.offset + line.bytes.length + 1;
+      const entry = (line.offset < deferUntil && defer?.(line)) || parseEntry(line.bytes.toString());
       if (entry) {
         if (entry.type !== "session") session.entries.push(entry);
         continue;

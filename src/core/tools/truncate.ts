@@ -24,11 +24,11 @@ export function formatSize(bytes: number): string {
   return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)}KB` : `${(bytes / 1024 ** 2).toFixed(1)}MB`;
 }
 
-export function countLineFeeds(text: string | Buffer): number {
-  const next =
-    typeof text === "string" ? (from: number) => text.indexOf("\n", from) : (from: number) => text.indexOf(10, from);
+export function countLineFeeds(data: string | Buffer): number {
+  // Searching a string is several times faster than calling into a buffer for each line.
+  const text = typeof data === "string" ? data : data.toString("latin1");
   let count = 0;
-  for (let at = next(0); at !== -1; at = next(at + 1)) count++;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
   return count;
 }
 

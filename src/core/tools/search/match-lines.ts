@@ -3,6 +3,7 @@ import { errorCode, errorMessage } from "../../../base/errors.ts";
 import type { GrepToolInput } from "./definitions.ts";
 
 const TIME_LIMIT_MS = 3000;
+const MAY_SPAN_LINES = /\[\^|\(\?[!<]|\\[sWDnpP]/;
 
 export function compilePattern({ pattern, literal, ignoreCase }: GrepToolInput): RegExp {
   const hasInlineFlag = !literal && pattern.startsWith("(?i)");
@@ -41,6 +42,8 @@ export interface Hit {
 
 /** The first `limit` matching lines, each with `context` lines on either side. */
 export function matchLines(text: string, pattern: RegExp, context: number, limit: number): Hit[] {
+  // Most files have no match, and one search of the whole text shows that far sooner.
+  if (!MAY_SPAN_LINES.test(pattern.source) && !new RegExp(pattern, `${pattern.flags}m`).test(text)) return [];
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   const hits: Hit[] = [];
   let matches = 0;

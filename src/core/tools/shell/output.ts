@@ -39,9 +39,7 @@ export class OutputCollector {
     if (this.saved) this.save(data);
     else if (this.totalBytes > DEFAULT_MAX_BYTES || this.lineFeeds > DEFAULT_MAX_LINES)
       this.save(Buffer.concat(this.tail));
-    if (this.tailBytes < 4 * TAIL_BYTES) return;
-    this.tail = [Buffer.concat(this.tail).subarray(-TAIL_BYTES)];
-    this.tailBytes = TAIL_BYTES;
+    while (this.tailBytes - (this.tail[0]?.length ?? 0) >= TAIL_BYTES) this.tailBytes -= this.tail.shift()?.length ?? 0;
   }
 
   private save(data: Buffer): void {
