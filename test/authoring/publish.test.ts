@@ -38,8 +38,10 @@ test("a failed check, a private package and a dry run send nothing", async () =>
 });
 
 test("--registry and --tag reach npm, even where the scope has a registry of its own", async () => {
-  const { box, dir, url } = await author({ ...KIT, ".npmrc": "@me:registry=http://127.0.0.1:1/\nfetch-retries=0" });
+  const other = await registry();
+  const { box, dir, url } = await author({ ...KIT, ".npmrc": `@me:registry=${other.env.npm_config_registry}` });
   await box.ok(["publish", dir, "--registry", url, "--tag", "next"]);
+  expect(other.requests).toEqual([]);
   await box.ok(["install", "npm:@me/kit@next"]);
   expect(await box.run(["publish", dir, "--registry", url])).toMatchObject({
     code: 1,

@@ -13,6 +13,7 @@ test.each([
   ["description: Fix issue #12 quickly", "Fix issue #12 quickly"],
   ["description: [a] [b]", "[a] [b]"],
   ["description: [focus]", "[focus]"],
+  ["description:\u00a0Pasted", "Pasted"],
   ["description: 2048", "2048"],
   ["description: 1.10", "1.10"],
   ["description: `review` *everything*", "`review` *everything*"],
@@ -56,6 +57,11 @@ test.each([
   ["metadata:\n  a: b\n  c: [d", 4],
 ])("places the fault in %j", (header, line) => {
   expect(() => read(header)).toThrow(expect.objectContaining({ line }));
+});
+
+test("a header that is never closed is a fault, and a rule that opens a prompt is not", () => {
+  expect(() => readFrontmatter("---\ndescription: a\nBody")).toThrow("no closing");
+  expect(readFrontmatter("---\nJust text").body).toBe("---\nJust text");
 });
 
 test("a JavaScript fence is text, and never runs", () => {

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import satisfies from "semver/functions/satisfies.js";
 import { type Diagnostic, formatLocation, positionAt } from "../../base/diagnostics.ts";
 import { readText } from "../../base/files.ts";
+import { isJsonObject } from "../../base/jsonc.ts";
 import { ancestors } from "../../base/paths.ts";
 import { checkEventName, UNSUPPORTED_EVENTS } from "../../core/extensions/known-events.ts";
 import { isHostPackage } from "../../registry/host-packages.ts";
@@ -9,8 +11,7 @@ import { posixRelative } from "../discover/folder.ts";
 import { placeIn } from "../discover/manifest.ts";
 import { isScript } from "../modules/compiled.ts";
 import { listImportedFiles, precompile } from "../modules/graph.ts";
-import { checkImports } from "./imports.ts";
-import { namesIn } from "./manifest.ts";
+import { checkImports, suppliedPackages } from "./imports.ts";
 import { whyNotPacked } from "./packing.ts";
 import { adopt, error, type Finding, type Subject, warning } from "./subject.ts";
 
@@ -26,6 +27,7 @@ export interface Trial {
 export type TryLoading = (entries: string[]) => Promise<Trial>;
 
 const SUBSCRIPTION = /(\w+)\s{0,20}\.on\(\s{0,80}["'`]([\w-]+)["'`]/g;
+const MISSING_MODULE = /^Cannot find (module|package)/;
 const COMMENT_LINE = /^[ \t]*(\/\/|\*|\/\*).*/gm;
 
 /** `pi.on` is read from the source, which also finds late subscriptions. Under another name it is known from the trial. */
@@ -49,10 +51,30 @@ function* checkEvents(ownFiles: string[], subscribed: string[], entry: string): 
   }
 }
 
-function uninstalledDependencies({ root, contents }: Subject): string[] {
+/** A failure to load is the package's fault, unless this machine lacks what the package says that it needs. */
+function judgeFailure({ root, contents: { manifest } }: Subject, failure: Diagnostic): Finding {
   const isInstalled = (name: string): boolean =>
     ancestors(root).some((dir) => existsSync(join(dir, "node_modules", name)));
-  return namesIn(contents.manifest, "dependencies").filter((name) => !isHostPackage(name) && !isInstalled(name));
+  const uninstalled = suppliedPackages(manifest).filter((name) => !isHostPackage(name) && !isInstalled(name));
+  const isMissingModule = MISSING_MODULE.test(failure.message);
+  if (manifest && isMissingModule && uninstalled.length > 0) {
+    const message = `the extensions could not be tried without their dependencies: ${uninstalled.join(", ")}`;
+    return warning("load", placeIn(manifest, ["dependencies"]), message, "run `npm install`, and check again");
+  }
+  const engines = manifest?.data.engines;
+  if (isJsonObject(engines) && typeof engines.node === "string" && !satisfies(process.versions.node, engines.node)) {
+    return adopt(
+      "load",
+      { ...failure, hint: undefined },
+      `check it on Node ${engines.node}, which it asks for`,
+      "warning",
+    );
+  }
+  return adopt(
+    "load",
+    failure,
+    isMissingModule ? "install that package" : "`pi dev` reloads the extension as you fix it",
+  );
 }
 
 function* checkOwnFiles(subject: Subject, ownFiles: string[]): Generator<Finding> {
@@ -68,8 +90,7 @@ function* checkOwnFiles(subject: Subject, ownFiles: string[]): Generator<Finding
 }
 
 export async function checkExtensions(subject: Subject, agentDir: string, tryLoading?: TryLoading): Promise<Finding[]> {
-  const { manifest, files } = subject.contents;
-  const entries = files.extensions.map(({ realPath }) => realPath);
+  const entries = subject.contents.files.extensions.map(({ realPath }) => realPath);
   const [first] = entries;
   if (!first) return [];
   const ownFiles = [...new Set(entries.flatMap((entry) => listImportedFiles(entry, agentDir)))];
@@ -80,18 +101,12 @@ export async function checkExtensions(subject: Subject, agentDir: string, tryLoa
     return faults.length === 0;
   });
 
-  const uninstalled = uninstalledDependencies(subject);
   const trial = loadable.length > 0 ? await tryLoading?.(loadable) : undefined;
-  if (manifest && trial?.failures.length && uninstalled.length > 0) {
-    const message = `the extensions could not be tried, because ${uninstalled.join(", ")} is not installed here`;
-    findings.push(warning("load", placeIn(manifest, ["dependencies"]), message, "run `npm install`, and check again"));
-  } else {
-    const explained = new Set(
-      findings.filter(({ type }) => type === "error").map(({ path, line }) => formatLocation({ path, line })),
-    );
-    const failures = trial?.failures.filter(({ path, line }) => !explained.has(formatLocation({ path, line }))) ?? [];
-    findings.push(...failures.map((failure) => adopt("load", failure, "`pi dev` reloads the extension as you fix it")));
-  }
+  const explained = new Set(
+    findings.filter(({ type }) => type === "error").map(({ path, line }) => formatLocation({ path, line })),
+  );
+  const failures = trial?.failures.filter(({ path, line }) => !explained.has(formatLocation({ path, line }))) ?? [];
+  findings.push(...failures.map((failure) => judgeFailure(subject, failure)));
   findings.push(
     ...(trial?.warnings ?? []).map((mistake) => adopt("load", { path: first, ...mistake }, "correct the registration")),
   );

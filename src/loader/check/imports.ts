@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import type { Manifest } from "../discover/manifest.ts";
 import { isScript } from "../modules/compiled.ts";
 import { scanImports } from "../modules/graph.ts";
 import { isHostSpecifier } from "../modules/host-names.ts";
@@ -7,6 +8,10 @@ import { error, type Finding, type Subject, warning } from "./subject.ts";
 
 const INSTALLED_FIELDS = ["dependencies", "optionalDependencies", "peerDependencies"];
 const PACKAGE_NAME = /^(@[\w.~-]+\/)?[\w~-][\w.~-]*(?=\/|$)/;
+
+export function suppliedPackages(manifest: Manifest | undefined): string[] {
+  return INSTALLED_FIELDS.flatMap((field) => namesIn(manifest, field));
+}
 
 function importsOf(path: string): ReturnType<typeof scanImports> {
   try {
@@ -19,7 +24,7 @@ function importsOf(path: string): ReturnType<typeof scanImports> {
 
 /** The packages that the extensions' own files import, against those that an install would supply. */
 export function* checkImports({ contents: { manifest } }: Subject, ownFiles: string[]): Generator<Finding> {
-  const supplied = [manifest?.data.name, ...INSTALLED_FIELDS.flatMap((field) => namesIn(manifest, field))];
+  const supplied = [manifest?.data.name, ...suppliedPackages(manifest)];
   let needsPier = false;
   for (const path of ownFiles) {
     for (const { specifier, kind, line } of importsOf(path)) {

@@ -14,7 +14,7 @@ const ADVISED_LINES = 500;
 const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** Reads each field as strict YAML, as Pi does, and reports where that differs from Pier's lenient reading. */
-function* compareWithYaml(path: string, text: string, frontmatter: Frontmatter): Generator<Finding, JsonObject> {
+function* compareWithYaml(path: string, frontmatter: Frontmatter): Generator<Finding, JsonObject> {
   const values: JsonObject = {};
   if (frontmatter.headerLine > 2) {
     yield warning(
@@ -23,9 +23,6 @@ function* compareWithYaml(path: string, text: string, frontmatter: Frontmatter):
       "Pi would not see frontmatter that follows a blank line",
       "begin the file with `---`",
     );
-  }
-  if (frontmatter.header === undefined && /^---\s*\n[\w-]+:/.test(text)) {
-    yield error("template", { path }, "the frontmatter is never closed", "end it with a `---` line");
   }
   for (const field of frontmatter.fields.values()) {
     const { key, line } = field;
@@ -71,9 +68,8 @@ function* checkSkillName(path: string, frontmatter: Frontmatter, isPackageRoot: 
 
 /** The Agent Skills specification. A Claude Code plugin's skills follow looser rules of their own. */
 export function* checkSkill({ path, plugin }: Resource, root: string): Generator<Finding> {
-  const text = readResourceText(path);
-  const frontmatter = readFrontmatter(text);
-  const values = yield* compareWithYaml(path, text, frontmatter);
+  const frontmatter = readFrontmatter(readResourceText(path));
+  const values = yield* compareWithYaml(path, frontmatter);
   const at = (key: string) => ({ path, line: frontmatter.fields.get(key)?.line });
   if (plugin) return;
   if (basename(path) !== "SKILL.md") {
@@ -129,7 +125,7 @@ export function* checkSkill({ path, plugin }: Resource, root: string): Generator
 export function* checkTemplate({ path, plugin }: Resource): Generator<Finding> {
   const text = readResourceText(path);
   const frontmatter = readFrontmatter(text);
-  yield* compareWithYaml(path, text, frontmatter);
+  yield* compareWithYaml(path, frontmatter);
   if (!frontmatter.body.trim())
     yield error("template", { path }, "the template is empty", "write the prompt below the frontmatter");
   const foreign = plugin ? /!`[^`\n]+`/ : /(?<!\\)\$(0(?![.,]?\d)|ARGUMENTS\[\d+\])|\{\{args\}\}|(?<=^|\s)!`[^`\n]+`/;

@@ -1,4 +1,5 @@
-import { findClashes } from "../../core/extensions/clashes.ts";
+import type { Diagnostic } from "../../base/diagnostics.ts";
+import { winners } from "../../core/extensions/clashes.ts";
 import { checkEventName } from "../../core/extensions/known-events.ts";
 import { createExtensionRuntime } from "../../core/extensions/runtime.ts";
 import { createSyntheticSourceInfo } from "../../core/resources.ts";
@@ -18,10 +19,16 @@ export async function runTrial(entries: string[], agentDir: string): Promise<Tri
   const mistakes = extensions
     .flatMap(({ warnings }) => warnings)
     .filter(({ message }) => !aboutEvents.includes(message));
-  const clashes = [...findClashes(extensions, "tool"), ...findClashes(extensions, "flag")];
+  const chosen = winners(extensions, ({ tools }) => tools);
+  const clashes = extensions.flatMap(({ path, tools }) =>
+    [...tools].flatMap(([name, tool]): Diagnostic[] => {
+      const message = `the tool "${name}" is hidden by the one in ${chosen.get(name)?.sourceInfo.path}`;
+      return chosen.get(name) === tool ? [] : [{ type: "warning", path, message, hint: "rename one of the two" }];
+    }),
+  );
   return {
     failures: failures.map(({ diagnostic }) => diagnostic),
-    warnings: [...mistakes, ...clashes.map((clash) => ({ ...clash, hint: "rename one of the two" }))],
+    warnings: [...mistakes, ...clashes],
     events,
   };
 }

@@ -9,7 +9,8 @@ import type * as YamlReader from "./yaml-frontmatter.entry.ts";
  */
 
 const MAX_HEADER_LENGTH = 64 * 1024;
-const FIELD_START = /^(["']?)([\w$][\w.$-]*)\1[ \t]*:(?:[ \t]|$)/;
+const FIELD_START = /^(["']?)([\w$][\w.$-]*)\1[ \t]*:(?:\s|$)/;
+const UNCLOSED_HEADER = /^\s*---[ \t]*\n[\w-]+:/;
 const BLANK_OR_COMMENT = /^\s*(#|$)/;
 const SIMPLE_QUOTES = /^(?:"([^"\\]*)"|'([^']*)')$/;
 const NESTED_START = /^\s*(-(\s|$)|[\w.-]+:(\s|$))/;
@@ -102,6 +103,9 @@ export interface Frontmatter extends Document {
 /** Throws a `ResourceError` for a header that cannot be read even leniently. */
 export function readFrontmatter(content: string): Frontmatter {
   const document = splitDocument(content);
+  if (document.header === undefined && UNCLOSED_HEADER.test(document.body.slice(0, 200))) {
+    throw invalid("there is no closing `---` line", document.headerLine - 1);
+  }
   const fields = cutIntoFields(document);
   const texts = new Map<string, string>();
   for (const field of fields.values()) {
