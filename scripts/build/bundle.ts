@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { build, type InputOptions, type RolldownOutput, type RolldownPluginOption } from "rolldown";
+import { build, type InputOptions, type OutputOptions, type RolldownOutput, type RolldownPluginOption } from "rolldown";
 import manifest from "../../package.json" with { type: "json" };
+import { groupHotModules } from "./hot-paths.ts";
 import { distDir, rootDir, sourceDir } from "./places.ts";
 
 const common: InputOptions = {
@@ -17,22 +18,25 @@ const common: InputOptions = {
 };
 
 /** CommonJS, because only a classic script can be restored from V8's code cache and loaded synchronously. */
-export function bundleChunks(input: Record<string, string>, plugins: RolldownPluginOption): Promise<RolldownOutput> {
-  return build({
-    ...common,
-    input,
-    plugins,
-    output: {
-      dir: join(distDir, "chunks"),
-      format: "cjs",
-      exports: "named",
-      strict: true,
-      entryFileNames: "[name].cjs",
-      chunkFileNames: "[name]-[hash].cjs",
-      dynamicImportInCjs: false,
-      comments: false,
-    },
-  });
+const chunkOutput: OutputOptions = {
+  dir: join(distDir, "chunks"),
+  format: "cjs",
+  exports: "named",
+  strict: true,
+  entryFileNames: "[name].cjs",
+  chunkFileNames: "[name]-[hash].cjs",
+  dynamicImportInCjs: false,
+  comments: false,
+};
+
+export async function bundleChunks(
+  input: Record<string, string>,
+  plugins: RolldownPluginOption,
+): Promise<RolldownOutput> {
+  const options: InputOptions = { ...common, input, plugins, preserveEntrySignatures: "allow-extension" };
+  const groups = groupHotModules(await build({ ...options, logLevel: "silent", output: chunkOutput, write: false }));
+  const codeSplitting = { includeDependenciesRecursively: false, groups: [{ name: (id: string) => groups.get(id) }] };
+  return build({ ...options, output: { ...chunkOutput, codeSplitting } });
 }
 
 export function bundleRuntime(): Promise<RolldownOutput> {
