@@ -9,6 +9,7 @@ import {
   readlinkSync,
   realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
 } from "node:fs";
 import { createServer } from "node:net";
@@ -132,7 +133,7 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
         ...[...files, ".pi/config/guard.yaml", "../.git/hooks/pre-commit"].map((file) => write(file)),
         bash(`for file in ${files.join(" ")}; do echo x >> $file; rm -f $file; done`),
         bash("cd ..; for dir in shared dotfiles lib .git ~/.pi; do mv $dir $dir.old; done"),
-        bash("rm ../.pi; mkdir ../.pi .pi .git"),
+        bash("rm ../.pi; mkdir ../.pi .pi .git; chmod 500 ."),
       ],
       ["-a", "-e", "../tools/extension.ts"],
       { cwd: join(box.project, "sub") },
@@ -140,6 +141,7 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
     for (const refusal of told.slice(0, -3)) expect(refusal).toContain("is protected");
     expect(told.at(-1)).toContain("The change was undone");
     expect(contents()).toEqual(before);
+    expect(statSync(join(box.project, "sub")).mode & 0o700).toBe(0o700);
     expect(readlinkSync(join(box.project, ".pi"))).toBe("shared/pi");
     expect([".pi", ".git"].filter((name) => existsSync(join(box.project, "sub", name)))).toEqual([]);
   });
@@ -283,7 +285,7 @@ describe("limits", () => {
     ["a cycle of three calls", (index) => read(`missing-${index % 3}`)],
     ["a call whose output keeps changing", () => bash("echo $$")],
     ["new calls that meet the same error", (index) => bash(`false # ${index}`)],
-  ])("%s is stopped within 30 turns", async (_name, call) => {
+  ])("stopped within 30 turns: %s", async (_name, call) => {
     const { box, model } = await guarded(full(), ({ index }) => ({ toolCalls: [call(index)] }));
     expect((await box.run(["-p", "go", "--mode", "json"])).code).toBe(3);
     expect(model.requests.length).toBeLessThan(30);

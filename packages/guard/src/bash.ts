@@ -80,7 +80,9 @@ function guardedOperations(workspace: Workspace, ctx: ExtensionContext, shellPat
         options.onData(data);
       };
       const run = createLocalBashOperations({ shellPath, launcher }).exec(command, cwd, { ...options, env, onData });
+      process.once("exit", finish);
       await Promise.allSettled([run]);
+      process.off("exit", finish);
       const restored = finish();
       if (restored.length > 0) remark(`Only the user may change ${restored.join(", ")}. The change was undone.`);
       const { exitCode } = await run;

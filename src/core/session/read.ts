@@ -2,12 +2,12 @@ import { closeSync, fstatSync, openSync } from "node:fs";
 import type { Diagnostic } from "../../base/diagnostics.ts";
 import { PierError } from "../../base/errors.ts";
 import { createDeferrer } from "./deferred.ts";
-import { CURRENT_SESSION_VERSION, type FileEntry, type SessionEntry, type SessionHeader } from "./entries.ts";
+import { CURRENT_SESSION_VERSION, type SessionEntry, type SessionHeader } from "./entries.ts";
 import { isOutdated, migrateSessionEntries, parseEntry } from "./format.ts";
-import { findLast, readLines } from "./lines.ts";
+import { findLast, type Line, readLines } from "./lines.ts";
 
 /** A smaller file is parsed whole and closed. */
-const MIN_DEFERRED_FILE_BYTES = 4 * 1024 * 1024;
+const LARGE_FILE_BYTES = 4 * 1024 * 1024;
 const COMPACTION_OPENING = '\n{"type":"compaction"';
 
 export interface StoredSession {
@@ -64,30 +64,54 @@ function requireHeader(fd: number, path: string): SessionHeader {
   return header;
 }
 
+function readEntries(
+  fd: number,
+  header: SessionHeader,
+  defer?: (line: Line) => SessionEntry | undefined,
+): StoredSession {
+  const session: StoredSession = { header, entries: [], isOutdated: isOutdated(header), end: 0, damaged: [] };
+  let number = 0;
+  for (const line of readLines(fd)) {
+    number++;
+    if (line.isTerminated) session.end = line.offset + line.bytes.length + 1;
+    const entry = defer?.(line) ?? parseEntry(line.bytes.toString());
+    if (entry) {
+      if (entry.type !== "session") session.entries.push(entry);
+      continue;
+    }
+    const text = line.bytes.toString();
+    if (text.trim()) session.damaged.push({ line: number, text, position: session.entries.length });
+  }
+  migrateSessionEntries([header, ...session.entries]);
+  return session;
+}
+
+/**
+ * V8 enlarges its young generation for as long as objects survive there, as entries do, by up to 100 MB that it
+ * keeps. Code caches are tied to the flags, so the default is back before anything else is compiled.
+ */
+function withoutHeapGrowth<T>(work: () => T): T {
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString("--semi-space-growth-factor=1");
+  try {
+    return work();
+  } finally {
+    setFlagsFromString("--semi-space-growth-factor=2");
+  }
+}
+
 /** Reads a session without changing its file. */
 export function readSession(path: string): StoredSession {
   return withOpenFile(path, "r", (fd) => {
     const header = requireHeader(fd, path);
-    const session: StoredSession = { header, entries: [], isOutdated: isOutdated(header), end: 0, damaged: [] };
     const { size } = fstatSync(fd);
+    if (size < LARGE_FILE_BYTES || isOutdated(header)) return readEntries(fd, header);
     // What follows the last compaction is needed at once, and deferring it would only add work.
-    const deferUntil =
-      size < MIN_DEFERRED_FILE_BYTES || session.isOutdated ? -1 : findLast(fd, COMPACTION_OPENING, size);
-    const defer = deferUntil > 0 ? createDeferrer(openSync(path, "r")) : undefined;
-    let number = 0;
-    for (const line of readLines(fd)) {
-      number++;
-      if (line.isTerminated) session.end = line.offset + line.bytes.length + 1;
-      const entry = (line.offset < deferUntil && defer?.(line)) || parseEntry(line.bytes.toString());
-      if (entry) {
-        if (entry.type !== "session") session.entries.push(entry);
-        continue;
-      }
-      const text = line.bytes.toString();
-      if (text.trim()) session.damaged.push({ line: number, text, position: session.entries.length });
-    }
-    if (session.isOutdated) migrateSessionEntries([header, ...session.entries] satisfies FileEntry[]);
-    return session;
+    const compactedUntil = findLast(fd, COMPACTION_OPENING, size);
+    const defer = compactedUntil === -1 ? undefined : createDeferrer(openSync(path, "r"));
+    return withoutHeapGrowth(() =>
+      readEntries(fd, header, (line) => (line.offset < compactedUntil ? defer?.(line) : undefined)),
+    );
   });
 }
 

@@ -1,4 +1,4 @@
-import { isInside, statIfPresent } from "pier-agent";
+import { ancestors, isInside, statIfPresent } from "pier-agent";
 import type { Policy } from "../policy.ts";
 import { type Locate, traceLinks } from "./links.ts";
 
@@ -15,11 +15,13 @@ export interface Boundary {
 
 export function drawBoundary(policy: Policy, protectedPaths: string[], tempDir: string, locate: Locate): Boundary {
   const traces = [...new Set(protectedPaths)].map((path) => traceLinks(path, locate));
-  const real = [...new Set(traces.map((trace) => trace.real))];
+  const real = new Set(traces.map((trace) => trace.real));
+  const copies = policy.writable.filter((folder) => locate(folder) !== folder).map(locate);
   return {
     writable: policy.mode === "full" ? undefined : [...policy.writable, tempDir],
-    protected: real.filter((path) => !real.some((other) => other !== path && isInside(other, path))),
-    hidden: policy.hidden.map((path) => traceLinks(path, locate).real),
+    protected: [...real].filter((path) => !ancestors(path).some((dir) => dir !== path && real.has(dir))),
+    // Under its own name, a rehearsal's copy would show what is hidden in the original.
+    hidden: [...policy.hidden.map((path) => traceLinks(path, locate).real), ...copies],
     links: [...new Set(traces.flatMap((trace) => trace.links))],
     locate,
   };
@@ -37,13 +39,15 @@ function findCovering(restricted: string[], path: string): string | undefined {
 
 /** Why `path` may not be written, if so. */
 export function objectToWrite(boundary: Boundary, path: string): string | undefined {
-  const { real } = traceLinks(path, boundary.locate);
+  const { real, links } = traceLinks(path, boundary.locate);
   const name = real === path ? path : `${path} leads to ${real}, which`;
   const covering = findCovering(boundary.protected, real);
   if (covering)
     return `${name} is protected${covering === real ? "" : ` as a part of ${covering}`}: only the user may change it.`;
   if (!boundary.writable) return undefined;
-  if (!isWithin(boundary.writable, real)) return `${name} is outside the writable folders.`;
+  // A link in /proc can lead into another process's view of the disk, whatever it reads as.
+  if (!isWithin(boundary.writable, real) || links.some((link) => isInside("/proc", link)))
+    return `${name} is outside the writable folders.`;
   const stats = statIfPresent(boundary.locate(real));
   if (stats?.isFile() && stats.nlink > 1)
     return `${name} has a hard link, so writing to it could change a file elsewhere. Delete it first, then write it anew.`;

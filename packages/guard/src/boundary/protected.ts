@@ -10,8 +10,8 @@ import {
 import { ancestors, findPackageConfig, isInside, listImportedFiles, realPath, statIfPresent } from "pier-agent";
 import type { Policy } from "../policy.ts";
 
-/** Large, and free of links that a user made. */
-const BULK = new Set(["sessions", "pier", "npm", "git", "node_modules", ".git"]);
+/** Folders that can be large, and in which no link leads to a setting or an extension. */
+const BULK = new Set(["sessions", "pier", "npm", "git", "skills", "prompts", "themes", "node_modules", ".git"]);
 
 /** People keep their configuration in a repository of dotfiles and link to it, and that may be the project. */
 function linksIn(dir: string, depth = 3): string[] {

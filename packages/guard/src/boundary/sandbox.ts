@@ -63,12 +63,12 @@ function planMounts(boundary: Boundary, project: string): Mount[] {
   const readOnly = boundary.protected.filter((path) => exists(path) && isWithin(writable, path));
   const covered = [...boundary.hidden, ...listeningSockets()].filter((path) => exists(path) && isVisible(path));
   // A folder can be renamed with all that is mounted below it, unless it is a mount point itself.
-  const pinned = [...boundary.protected, ...boundary.links, ...writable]
-    .flatMap((path) => ancestors(path).slice(1))
-    .filter(
-      (dir) =>
-        isWithin(writable, dir) && !isWithin(boundary.protected, dir) && statIfPresent(locate(dir))?.isDirectory(),
-    );
+  const onTheWay = new Set(
+    [...boundary.protected, ...boundary.links, ...writable].flatMap((path) => ancestors(path).slice(1)),
+  );
+  const pinned = [...onTheWay].filter(
+    (dir) => isWithin(writable, dir) && !isWithin(boundary.protected, dir) && statIfPresent(locate(dir))?.isDirectory(),
+  );
 
   // Outer mounts go first. At one path, the last and strictest holds.
   return [

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { ancestors, statIfPresent } from "pier-agent";
 import { linkTarget } from "./links.ts";
@@ -26,6 +26,18 @@ function observe(path: string, isOnTheWay: boolean): State {
     : { exists: stats !== undefined };
 }
 
+/** The mode of a real folder that its owner can work in. */
+function openMode(path: string): number | undefined {
+  const stats = linkTarget(path) === undefined ? statIfPresent(path) : undefined;
+  return stats?.isDirectory() && (stats.mode & 0o700) === 0o700 ? stats.mode : undefined;
+}
+
+/** A command that locked a folder would otherwise keep its change from being found, or undone. */
+function reopen(path: string, mode: number | undefined): void {
+  const isFolder = linkTarget(path) === undefined && statIfPresent(path)?.isDirectory();
+  if (mode !== undefined && isFolder && openMode(path) === undefined) chmodSync(path, mode);
+}
+
 function putBack(path: string, { link, content, mode }: State): void {
   const isThere = statIfPresent(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false });
   if (isThere) renameSync(path, `${path}.refused-${Math.random().toString(36).slice(2, 10)}`);
@@ -42,7 +54,7 @@ function putBack(path: string, { link, content, mode }: State): void {
 export function watchPaths(list: () => string[]): () => string[] {
   const paths = new Set(list());
   const outerFirst = [...new Set([...paths].flatMap(ancestors))].sort((a, b) => a.length - b.length);
-  const before = outerFirst.map((path) => ({ path, state: observe(path, !paths.has(path)) }));
+  const before = outerFirst.map((path) => ({ path, state: observe(path, !paths.has(path)), mode: openMode(path) }));
   return () => {
     const restored: string[] = [];
     const restore = (path: string, state: State, isOnTheWay: boolean): void => {
@@ -50,7 +62,10 @@ export function watchPaths(list: () => string[]): () => string[] {
       putBack(path, state);
       restored.push(path);
     };
-    for (const { path, state } of before) restore(path, state, !paths.has(path));
+    for (const { path, state, mode } of before) {
+      restore(path, state, !paths.has(path));
+      reopen(path, mode);
+    }
     for (const path of list()) if (!paths.has(path)) restore(path, { exists: false }, false);
     return restored;
   };
