@@ -97,3 +97,20 @@ test("past the budget, skills are listed by name only, and the prompt says so", 
   expect(model.requests[0]!.system).toMatch(/only their names.*skills\/NAME\/SKILL\.md: s0, /s);
   expect(model.requests[0]!.system).not.toContain("wordy");
 });
+
+test("a prompt that opens with three dashes is the message", async () => {
+  const { box, model } = await startCommand(["ok"]);
+  await box.ok(["-p", "---\ntitle: x\n---\nhello"]);
+  expect(model.requests[0]!.lastText).toBe("---\ntitle: x\n---\nhello");
+});
+
+test("a print run waits for a compaction that an extension began, and for what follows it", async () => {
+  const { box } = await startCommand(["first", "SUMMARY", "carried on"], {
+    "settings.json": { compaction: { keepRecentTokens: 1 } },
+    "extensions/a.ts": extension(`const once = pi.on("agent_settled", (_, ctx) => {
+      once();
+      ctx.compact({ onComplete: () => pi.sendUserMessage("continue") });
+    });`),
+  });
+  expect((await box.ok(["-p", "go"])).stdout.trim()).toBe("carried on");
+});

@@ -239,3 +239,21 @@ test("a provider registered by a command is usable at once", async () => {
   expect(requests[0]!.model).toBe("new");
   expect(session.settingsManager.getDefaultModel()).toBeUndefined();
 });
+
+test("a message sent just as a task ends is answered, however late it arrives", async () => {
+  let ticks = 0;
+  const { prompt, sent } = await start({ replies: () => "ok" }, (pi) => {
+    let isArmed = false;
+    pi.on("input", ({ source }) => void (isArmed = source !== "extension"));
+    pi.on("agent_before_settle", () => {
+      if (!isArmed) return;
+      let delay = Promise.resolve();
+      for (let tick = 0; tick < ticks; tick++) delay = delay.then();
+      void delay.then(() => pi.sendUserMessage(`late ${ticks}`, { deliverAs: "followUp" }));
+    });
+  });
+  for (; ticks < 16; ticks++) {
+    await prompt("go");
+    expect(sent().at(-1)).toBe(`late ${ticks}`);
+  }
+});

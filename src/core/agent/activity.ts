@@ -9,11 +9,20 @@ export class Activity {
   private readonly sideTasks: Record<SideTask, Set<AbortController>> = { bash: new Set(), tool: new Set() };
   private arriving = 0;
   private waiters: { isDue: () => boolean; wake: () => void }[] = [];
-  /** Set while `agent_settled` handlers run. What they ask for waits here. */
+  /** Set from the close of a run until its `agent_settled` handlers have finished. What they ask for waits here. */
   private deferred: (() => void)[] | undefined;
 
   get isIdle(): boolean {
     return this.running.size === 0;
+  }
+
+  /** Whether a message can still join a run. */
+  get hasOpenRun(): boolean {
+    return this.is("run") && !this.deferred;
+  }
+
+  get canStartRun(): boolean {
+    return this.isIdle && !this.deferred;
   }
 
   is(task: Task): boolean {
@@ -68,19 +77,21 @@ export class Activity {
 
   /** Runs `work` as the task "run", and then `announce`, with the session idle but new runs held back. */
   async run(work: (signal: AbortSignal) => Promise<void>, announce: () => Promise<void>): Promise<void> {
-    const deferred: (() => void)[] = [];
     try {
-      await this.during("run", (signal) =>
-        work(signal).finally(() => {
-          this.deferred = deferred;
-        }),
-      );
+      await this.during("run", work);
     } finally {
+      this.closeRun();
       await announce();
+      const deferred = this.deferred ?? [];
       this.deferred = undefined;
       for (const start of deferred) start();
       this.wakeWaiters();
     }
+  }
+
+  /** The run has looked at its queues for the last time. A message that comes now must wait and start another. */
+  closeRun(): void {
+    this.deferred ??= [];
   }
 
   /** Starts `work` now, or once the `agent_settled` handlers have all finished. */

@@ -56,10 +56,13 @@ function compactInBackground(
   core: SessionCore,
   { customInstructions, onComplete, onError }: CompactOptions = {},
 ): void {
+  // `onComplete` often sends the next message, and a print run must not end before that.
+  const arrived = core.activity.expect();
   // Without `onError`, a failure still reaches the user through `compaction_end`.
   compactNow(core, customInstructions)
     .then(onComplete, onError ?? (() => undefined))
-    .catch((error) => core.runner.reportLateError(error) || reportFailure(core.itself, "compact", error));
+    .catch((error) => core.runner.reportLateError(error) || reportFailure(core.itself, "compact", error))
+    .finally(arrived);
 }
 
 /** What every `ctx` shares. */

@@ -25,12 +25,13 @@ type Input = Pick<InputEvent, "text" | "images">;
 /** Passes input through the `input` handlers and expands it. Undefined when a handler dealt with it. */
 async function readInput(core: SessionCore, text: string, options: PromptOptions): Promise<Input | undefined> {
   const { source = "interactive", expandPromptTemplates = true } = options;
-  const streamingBehavior = core.activity.is("run") ? options.streamingBehavior : undefined;
+  const streamingBehavior = core.activity.hasOpenRun ? options.streamingBehavior : undefined;
   let input: Input = { text, images: options.images };
   for (const subscriber of core.runner.subscribers("input")) {
     const answer = await core.runner.call<"input">(subscriber, { type: "input", ...input, source, streamingBehavior });
     if (answer?.action === "handled") return undefined;
-    if (answer?.action === "transform") input = { text: answer.text, images: answer.images ?? input.images };
+    if (answer?.action === "transform")
+      input = { text: answer.text ?? input.text, images: answer.images ?? input.images };
   }
   return expandPromptTemplates ? { ...input, text: expandCommand(core, input.text) } : input;
 }
@@ -52,10 +53,11 @@ async function deliver(
   arrived: () => void,
 ): Promise<void> {
   const { activity } = core;
-  if (!activity.is("run")) await requireUsableModel(core);
-  while (!activity.isIdle && !activity.is("run")) await activity.until(() => activity.isIdle || activity.is("run"));
+  if (!activity.hasOpenRun) await requireUsableModel(core);
+  const hasItsTurn = (): boolean => activity.canStartRun || activity.hasOpenRun;
+  while (!hasItsTurn()) await activity.until(hasItsTurn);
   if (core.itself.lifetime.endedBecause) throw new PierError("SESSION_CLOSED", "this session has been closed");
-  if (activity.is("run")) {
+  if (activity.hasOpenRun) {
     const message = trigger.messageType === "user" ? userMessage(trigger.prompt, trigger.images) : trigger.message;
     enqueue(core, message, options.streamingBehavior);
     return options.preflightResult?.("queued");
@@ -124,7 +126,7 @@ export async function sendCustomMessage(
   const { deliverAs = "steer", triggerTurn } = options;
   const message = customMessage(input);
   if (deliverAs === "nextTurn") core.forNextPrompt.push(message);
-  else if (core.activity.is("run") && triggerTurn !== false) enqueue(core, message, deliverAs);
+  else if (core.activity.hasOpenRun && triggerTurn !== false) enqueue(core, message, deliverAs);
   else if (!triggerTurn) addAside(core, message);
   else {
     const trigger = { messageType: "custom", message } as const;
@@ -137,7 +139,7 @@ export async function sendCustomMessage(
 /** Adds a message that asks for no reply. During a turn it waits, so as not to part a tool call from its result. */
 export function addAside(core: SessionCore, message: AgentMessage): void {
   core.asides.push(message);
-  if (!core.activity.is("run")) flushAsides(core);
+  if (!core.activity.hasOpenRun) flushAsides(core);
 }
 
 export function flushAsides(core: SessionCore): void {

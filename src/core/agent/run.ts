@@ -56,7 +56,10 @@ async function drive(core: SessionCore, opening: AgentMessage[], signal: AbortSi
     const outcome = outcomeOf(turn.message);
     const goesOn = agent.hasQueuedMessages() || (await runBoundary(core, { type: "agent_before_settle", outcome }));
     flushAsides(core);
-    if (signal.aborted || !(goesOn || agent.hasQueuedMessages())) return signal.aborted;
+    if (signal.aborted || !(goesOn || agent.hasQueuedMessages())) {
+      core.activity.closeRun();
+      return signal.aborted;
+    }
     prompts = takeQueued(agent, false);
   }
 }
@@ -77,6 +80,7 @@ export function startRun(core: SessionCore, trigger: RunTrigger, onStarted?: () 
       onStarted?.();
       aborted = await drive(core, [first, ...core.forNextPrompt.splice(0), ...added.map(customMessage)], signal);
     } finally {
+      core.activity.closeRun();
       prompt.forRun = undefined;
       endRetries(core, "Retry cancelled");
       flushAsides(core);

@@ -102,8 +102,14 @@ export class Toolbox {
   /** Goes back to the tools that a conversation declared. Those of extensions that it never saw stay active. */
   restore(declared: readonly string[]): void {
     const { selection } = this.sources;
-    const builtIn = [...this.inventory.all.values()].filter(isBuiltIn).map(({ tool }) => tool.name);
-    for (const name of [...builtIn, ...declared]) {
+    const { all, active, offered } = this.inventory;
+    // A tool that `prepareLoadout` hides is never declared, so its absence says nothing.
+    const isHidden = (bound: BoundTool): boolean =>
+      active.includes(bound) && !offered.some(({ name }) => name === bound.tool.name);
+    const optional = [...all.values()].filter(
+      (bound) => (isBuiltIn(bound) || bound.definition.defaultActive === false) && !isHidden(bound),
+    );
+    for (const name of [...optional.map(({ tool }) => tool.name), ...declared]) {
       if (!isDictated(selection, name)) this.choices.set(name, declared.includes(name));
     }
     this.invalidate();

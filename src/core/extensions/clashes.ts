@@ -23,7 +23,7 @@ function label({ path, sourceInfo }: Extension): string {
   return sourceInfo.origin === "package" ? `${sourceInfo.source} (${path})` : path;
 }
 
-export function findClashes(extensions: readonly Extension[], kind: "tool" | "flag"): Diagnostic[] {
+function findClashes(extensions: readonly Extension[], kind: "tool" | "flag" | "shortcut"): Diagnostic[] {
   const owners = new Map<string, Extension>();
   const clashes: Diagnostic[] = [];
   for (const extension of byPrecedence(extensions)) {
@@ -45,7 +45,7 @@ export function findClashes(extensions: readonly Extension[], kind: "tool" | "fl
 /** The warnings about a set of extensions that did load. */
 export function extensionDiagnostics(extensions: readonly Extension[]): Diagnostic[] {
   const mistakes = extensions.flatMap(({ warnings }) => warnings);
-  return [...mistakes, ...findClashes(extensions, "tool"), ...findClashes(extensions, "flag")];
+  return [...mistakes, ...(["tool", "flag", "shortcut"] as const).flatMap((kind) => findClashes(extensions, kind))];
 }
 
 export interface OwnedCommand extends ResolvedCommand {
