@@ -23,6 +23,7 @@ const READ_TIMEOUT_MS = 2000;
 /** The router may first unload another model to make room. */
 const ACTION_TIMEOUT_MS = 60_000;
 const LOAD_TIMEOUT_MS = 15 * 60_000;
+const SILENCE_TIMEOUT_MS = 15_000;
 const POLL_INTERVAL_MS = 200;
 
 async function request<Reply>({ url, apiKey }: Server, path: string, body?: object): Promise<Reply> {
@@ -65,11 +66,27 @@ async function findModel(server: Server, id: string): Promise<RouterModel> {
   throw new Error(`llama.cpp has no model "${id}"; it has: ${models.map((other) => other.id).join(", ") || "none"}`);
 }
 
+/** The router starts a server for each model, which says "Loading model" until it is ready. */
+function isAnswering(server: Server, id: string): Promise<boolean> {
+  return readProps(server, id).then(
+    () => true,
+    (error) => !error.message.includes("answered 500"),
+  );
+}
+
 /** The router answers a request to load or unload at once, and does the work afterwards. */
 async function waitFor(server: Server, id: string, isDone: (model: RouterModel) => boolean): Promise<RouterModel> {
+  let heardAt = Date.now();
   for (const deadline = Date.now() + LOAD_TIMEOUT_MS; Date.now() < deadline; ) {
     const model = await findModel(server, id);
     if (isDone(model)) return model;
+    if (await isAnswering(server, id)) heardAt = Date.now();
+    // The router can miss the death of a model's server, and go on calling it "loading".
+    if (Date.now() - heardAt > SILENCE_TIMEOUT_MS) {
+      throw new Error(
+        `${id} is not answering: it has crashed or is still downloading; see llama.cpp's log, or /llama unload ${id}`,
+      );
+    }
     await new Promise((resume) => setTimeout(resume, POLL_INTERVAL_MS));
   }
   throw new Error(`llama.cpp is still busy with ${id} after ${LOAD_TIMEOUT_MS / 60_000} minutes; see its log`);

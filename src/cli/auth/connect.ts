@@ -2,7 +2,8 @@ import { PierError } from "../../base/errors.ts";
 import { getAgentDir } from "../../base/paths.ts";
 import { SettingsManager } from "../../base/settings/manager.ts";
 import { resolveCliModel } from "../../core/models/resolve.ts";
-import { ModelRuntime } from "../../core/models/runtime.ts";
+import type { ModelRuntime } from "../../core/models/runtime.ts";
+import { createAgentSessionServices, createModelRuntime } from "../../sdk/services.ts";
 
 export interface Target {
   provider?: string;
@@ -15,7 +16,7 @@ function findProvider(runtime: ModelRuntime, { provider, model }: Target): { id?
   return { id: resolved.model?.provider, error: resolved.error };
 }
 
-/** The provider that `target` means. The user's extensions are run only if nothing else knows it; a project's never. */
+/** The provider that `target` means. The user's extensions are run only if it needs them; a project's never. */
 export async function connect(target: Target): Promise<{ runtime: ModelRuntime; provider: string }> {
   if (!target.provider && !target.model) {
     throw new PierError("MISSING_ARGUMENT", "no provider was named", {
@@ -23,13 +24,12 @@ export async function connect(target: Target): Promise<{ runtime: ModelRuntime; 
     });
   }
   const settingsManager = SettingsManager.create(process.cwd(), getAgentDir(), { projectTrusted: false });
-  const runtime = await ModelRuntime.create({ http: { proxy: settingsManager.getGlobalSettings().httpProxy } });
-  for (const error of runtime.getFileErrors()) throw error;
-  if (!findProvider(runtime, target).id) {
-    const { createAgentSessionServices } = await import("../../sdk/services.ts");
+  const runtime = await createModelRuntime({ cwd: process.cwd(), agentDir: getAgentDir(), settingsManager });
+  if (!findProvider(runtime, target).id || runtime.getError()) {
     await createAgentSessionServices({ settingsManager, modelRuntime: runtime });
     await runtime.ready();
   }
+  for (const fault of runtime.getFileErrors()) throw fault;
   const { id, error } = findProvider(runtime, target);
   if (id) return { runtime, provider: id };
   throw new PierError("UNKNOWN_PROVIDER", error ?? `there is no provider named "${target.provider}"`, {

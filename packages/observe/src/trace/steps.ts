@@ -20,6 +20,7 @@ type Draft = Omit<Step, "start" | "duration" | "time"> & { duration?: number };
 type ToolArguments = Map<string, unknown>;
 
 const PART_LIMIT = 20_000;
+const ROUNDING_MS = 2;
 
 function spending(usage: Extract<Message, { role: "assistant" }>["usage"] | undefined): Pick<Step, "tokens" | "cost"> {
   if (!usage) return {};
@@ -87,6 +88,12 @@ function fromEntry(entry: SessionEntry, calls: ToolArguments, redact: Redactor):
   }
 }
 
+/** Calls that ran together are saved in order, so a quick one seems to end with the slow one before it. */
+function startOf(draft: Draft, apparent: number, previous: Step | undefined): number {
+  const followsTool = draft.kind === "tool" && previous?.kind === "tool";
+  return followsTool && apparent + ROUNDING_MS < previous.start + previous.duration ? previous.start : apparent;
+}
+
 /** The steps of one branch of a conversation, from its first prompt on. */
 export function toSteps(entries: readonly SessionEntry[], redact: Redactor): Step[] {
   const steps: Step[] = [];
@@ -100,12 +107,18 @@ export function toSteps(entries: readonly SessionEntry[], redact: Redactor): Ste
     const began = Date.parse(entry.timestamp) - duration;
     // Prompts and notes come whenever the user is ready, so the clock resumes from where it stopped.
     if (origin === undefined || draft.kind === "prompt" || draft.kind === "note") origin = began - elapsed;
-    const start = Math.max(0, began - origin);
+    const start = startOf(draft, Math.max(0, began - origin), steps.at(-1));
     elapsed = Math.max(elapsed, start + duration);
     const parts = draft.parts
       .filter(([, text]) => text)
       .map(([name, text]) => [name, redact.excerpt(text, PART_LIMIT)]);
-    steps.push({ ...draft, start, duration, time: new Date(began).toISOString(), parts: parts as Step["parts"] });
+    steps.push({
+      ...draft,
+      start,
+      duration,
+      time: new Date(origin + start).toISOString(),
+      parts: parts as Step["parts"],
+    });
   }
   return steps;
 }
