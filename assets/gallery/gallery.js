@@ -1,6 +1,6 @@
 /* The gallery's search and its copy button. Packages' text reaches the page only through `textContent`. */
 
-const PAGE_SIZE = 48;
+const PAGE_SIZE = 30;
 
 function element(tag, className, ...children) {
   const node = Object.assign(document.createElement(tag), { className });

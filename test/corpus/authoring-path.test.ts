@@ -1,7 +1,7 @@
 /* From `pi new` to `pi rollback`, against the real Verdaccio that `pi registry serve` fetches from npm. */
 import { once } from "node:events";
 import { request } from "node:http";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { sandboxWithModel } from "../support/model.ts";
 import { createSandbox, sandbox, writeTree } from "../support/sandbox.ts";
 import { CORPUS_AGENT_DIR } from "./downloads.ts";
@@ -150,4 +150,14 @@ test("--upstream passes on other packages, but never your scope", async () => {
     ["shared", "@acme%2fshadow"].map(async (name) => (await fetch(proxy.url + name)).status),
   );
   expect(statuses).toEqual([200, 404]);
+});
+
+test("it starts again after npm has been pointed at it", async () => {
+  const first = await serve("again");
+  first.child.kill("SIGTERM");
+  await first.done;
+  const { port } = new URL(first.url);
+  vi.stubEnv("npm_config_registry", first.url);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await serve("again", "--port", port)).url).toBe(first.url);
 });

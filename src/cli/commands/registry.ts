@@ -53,7 +53,7 @@ async function serve({ dir, signup, scope = [], ...flags }: ServeFlags): Promise
 }
 
 function readSourceList(path: string): string[] {
-  const lines = readText(resolvePath(path)).split("\n");
+  const lines = readText(resolvePath(path)).split(/[\r\n]/);
   return lines.map((line) => line.replace(/(^|\s)#.*/s, "").trim()).filter(Boolean);
 }
 

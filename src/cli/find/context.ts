@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { getAgentDir } from "../../base/paths.ts";
 import type { FindContext } from "../../registry/find/types.ts";
+import { overrideRegistry } from "../../registry/npm/override.ts";
 
 export function findContext(): FindContext {
   const agentDir = getAgentDir();
@@ -19,11 +20,9 @@ export function parseInteger(min: number, max: number): (value: string) => numbe
   };
 }
 
-/** `--registry` works as npm's variable does, so every step sees it. */
 export function registryOption(): Option {
   return new Option("--registry <url>", "use this registry in place of the configured one").argParser((value) => {
-    delete process.env.NPM_CONFIG_REGISTRY;
-    process.env.npm_config_registry = parseWebAddress(value);
+    overrideRegistry(parseWebAddress(value));
     return value;
   });
 }

@@ -6,6 +6,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { errorMessage, PierError } from "../../base/errors.ts";
 import { resolveTemporary } from "../installed.ts";
+import { readNpmConfig, registryFor } from "../npm/config.ts";
+import { overrideRegistry } from "../npm/override.ts";
 import type { PackageContext } from "../types.ts";
 import { isLoopback, type ServeOptions, verdaccioConfig } from "./config.ts";
 
@@ -16,7 +18,12 @@ interface Verdaccio {
   runServer(config: object): Promise<Server>;
 }
 
-async function loadVerdaccio(context: PackageContext): Promise<Verdaccio> {
+async function loadVerdaccio(context: PackageContext, { host, port, upstream }: ServeOptions): Promise<Verdaccio> {
+  const configured = new URL(registryFor(readNpmConfig()));
+  // Once npm is pointed at this registry, Verdaccio cannot come from there: it is not running yet.
+  if (Number(configured.port) === port && (isLoopback(configured.hostname) || configured.hostname === host)) {
+    overrideRegistry(upstream ?? registryFor({}));
+  }
   const [installed] = (await resolveTemporary(context, VERDACCIO)).packages;
   if (!installed) throw new Error(`${VERDACCIO} was not installed`);
   return createRequire(join(installed.root, "package.json"))(installed.root);
@@ -42,7 +49,7 @@ export async function serveRegistry(
   options: ServeOptions,
 ): Promise<{ server: Server; url: string }> {
   const { dir, host, port, signup } = options;
-  const { runServer } = await loadVerdaccio(context);
+  const { runServer } = await loadVerdaccio(context, options);
   // It holds the password hashes and the key that signs tokens.
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const server = await runServer(verdaccioConfig(options));

@@ -42,12 +42,12 @@ function toolCard(
   result?: Partial<ToolResultMessage>,
 ): Html {
   const { title, subject, qualifier } = describeCall(name, args);
-  const language = getLanguageFromPath(argument(args, "path"));
   const diff = name === "edit" ? argument(result?.details, "diff") : "";
   const output = textOf(result?.content);
+  // Only what the model wrote is highlighted. Tools can print far more than a highlighter gets through.
   const body = [
-    name === "write" && codeBlock(argument(args, "content"), language),
-    diff ? codeBlock(diff, "diff") : codeBlock(output, name === "read" && !result?.isError ? language : undefined),
+    name === "write" && codeBlock(argument(args, "content"), getLanguageFromPath(argument(args, "path"))),
+    diff ? codeBlock(diff, "diff") : codeBlock(output),
     images(result?.content),
     !result && html`<p class="note">No result was recorded.</p>`,
   ];

@@ -49,12 +49,17 @@ function enclose(open: string, text: string, close: string): string {
   return open + String(text).replaceAll(close, close + open) + close;
 }
 
-export class Theme implements ThemeApi {
+/** An interface, so that what a renderer is handed has the type that extensions import under this name. */
+export interface Theme extends ThemeApi {
+  /** The backgrounds that the theme asks for in an exported page. */
+  readonly exportColors?: ThemeOptions["export"];
+}
+
+class AnsiTheme implements Theme {
   readonly name: string | undefined;
   readonly sourcePath: string | undefined;
   sourceInfo: SourceInfo | undefined;
-  /** The backgrounds that the theme asks for in an exported page. */
-  readonly exportColors: NonNullable<ThemeOptions["export"]>;
+  readonly exportColors: ThemeOptions["export"];
   private readonly values: ColorValues<string>;
   private readonly mode: TerminalColorMode;
   private readonly declaredAppearance: ThemeAppearance | undefined;
@@ -74,7 +79,7 @@ export class Theme implements ThemeApi {
     this.sourcePath = options.sourcePath;
     this.sourceInfo = options.sourceInfo;
     this.declaredAppearance = options.appearance;
-    this.exportColors = options.export ?? {};
+    this.exportColors = options.export;
   }
 
   get appearance(): ThemeAppearance {
@@ -165,6 +170,8 @@ export class Theme implements ThemeApi {
     return sequence;
   }
 }
+
+export const Theme: typeof AnsiTheme = AnsiTheme;
 
 /** The kind of theme that suits a background of this colour. */
 export function appearanceOf(background: Color): ThemeAppearance {
