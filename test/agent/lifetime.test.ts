@@ -89,7 +89,7 @@ test("a swap releases all that the old version held, and disturbs nobody else", 
   expect([...screen.keys()]).toEqual(["v2"]);
   expect(await Promise.all(dialogs.slice(0, 2))).toEqual([undefined, false]);
   expect(requests[0]!.tools.filter((name) => name.startsWith("v"))).toEqual(["v2"]);
-  expect(session.getCommands().map(({ name }) => name)).toEqual(["v2"]);
+  expect(session.extensionRunner.getRegisteredCommands().map(({ name }) => name)).toEqual(["v2"]);
   expect(session.modelRuntime.getModels("shared").map(({ id }) => id)).toEqual(["v2"]);
   expect(() => apis[0]!.getActiveTools()).toThrow("reloaded");
 

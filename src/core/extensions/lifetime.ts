@@ -2,7 +2,13 @@ import { errorMessage, PierError } from "../../base/errors.ts";
 import type { Extension, ExtensionError } from "./types.ts";
 
 export function describeFailure(extensionPath: string, event: string, error: unknown): ExtensionError {
-  return { extensionPath, event, error: errorMessage(error), stack: error instanceof Error ? error.stack : undefined };
+  const hint = error instanceof PierError && error.hint ? `; ${error.hint}` : "";
+  return {
+    extensionPath,
+    event,
+    error: errorMessage(error) + hint,
+    stack: error instanceof Error ? error.stack : undefined,
+  };
 }
 
 /** Reports an error under the extension's name. One from before a session adopted it becomes a warning. */
