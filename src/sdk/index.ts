@@ -107,21 +107,18 @@ export {
 export { migrateSessionEntries, parseSessionEntries } from "../core/session/format.ts";
 export { SessionManager } from "../core/session/manager.ts";
 export type { ThemeBg, ThemeColor, ThemeStyle, ThemeToken } from "../core/theme.ts";
-export {
-  createEditToolDefinition,
-  createReadToolDefinition,
-  createWriteToolDefinition,
-  type EditOperations,
-  type EditToolDetails,
-  type EditToolInput,
-  type EditToolOptions,
-  type ReadOperations,
-  type ReadToolDetails,
-  type ReadToolInput,
-  type ReadToolOptions,
-  type WriteOperations,
-  type WriteToolInput,
-  type WriteToolOptions,
+export type {
+  EditOperations,
+  EditToolDetails,
+  EditToolInput,
+  EditToolOptions,
+  ReadOperations,
+  ReadToolDetails,
+  ReadToolInput,
+  ReadToolOptions,
+  WriteOperations,
+  WriteToolInput,
+  WriteToolOptions,
 } from "../core/tools/files/definitions.ts";
 export { generateDiffString, generateUnifiedPatch } from "../core/tools/files/diff.ts";
 export {
@@ -137,31 +134,27 @@ export {
   type ToolsOptions,
 } from "../core/tools/index.ts";
 export { withFileMutationQueue } from "../core/tools/mutation-queue.ts";
-export {
-  createFindToolDefinition,
-  createGrepToolDefinition,
-  createLsToolDefinition,
-  type FindOperations,
-  type FindToolDetails,
-  type FindToolInput,
-  type FindToolOptions,
-  type GrepOperations,
-  type GrepToolDetails,
-  type GrepToolInput,
-  type GrepToolOptions,
-  type LsOperations,
-  type LsToolDetails,
-  type LsToolInput,
-  type LsToolOptions,
+export type {
+  FindOperations,
+  FindToolDetails,
+  FindToolInput,
+  FindToolOptions,
+  GrepOperations,
+  GrepToolDetails,
+  GrepToolInput,
+  GrepToolOptions,
+  LsOperations,
+  LsToolDetails,
+  LsToolInput,
+  LsToolOptions,
 } from "../core/tools/search/definitions.ts";
-export {
-  type BashOperations,
-  type BashSpawnContext,
-  type BashSpawnHook,
-  type BashToolDetails,
-  type BashToolInput,
-  type BashToolOptions,
-  createBashToolDefinition,
+export type {
+  BashOperations,
+  BashSpawnContext,
+  BashSpawnHook,
+  BashToolDetails,
+  BashToolInput,
+  BashToolOptions,
 } from "../core/tools/shell/definition.ts";
 export { createLocalBashOperations, getShellConfig, type ShellConfig } from "../core/tools/shell/local.ts";
 export {
@@ -265,3 +258,4 @@ export {
   type CreateAgentSessionServicesOptions,
   createAgentSessionServices,
 } from "./services.ts";
+export * from "./tool-definitions.ts";

@@ -40,6 +40,14 @@ test("pi-mcp-adapter calls a local stdio server", async () => {
   expect((await box.ok(["-p", "add"])).stdout).toContain("the sum is 42");
 });
 
+test("pi-mermaid draws a diagram", async () => {
+  const { box } = await machineWith(["pi-mermaid"], ["```mermaid\ngraph LR\n  Sea --> Pier\n```"]);
+  const rpc = startRpc(box);
+  await rpc.prompt("draw");
+  const { message } = await rpc.waitFor((record) => record.message?.customType === "pi-mermaid");
+  expect(message.details.ascii).toMatch(/│\s*Pier\s*│/);
+});
+
 /** The parent delegates, and the child runs a command whose output only it can know. */
 function delegation(isAsync: boolean) {
   return ({ messages, lastText }) => {

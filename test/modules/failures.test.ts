@@ -48,6 +48,17 @@ describe("an error names the original file and line", () => {
     expect(stack).toContain("ext/index.ts:5:19");
   });
 
+  test("an imported name keeps its spelling in an error", async () => {
+    const library = { "ext/lib.mjs": "export default {}; export const one = 1" };
+    const message = await reportOf({
+      ...library,
+      "ext/index.ts": `import Cleaner from "./lib.mjs"; let text; try { Cleaner.run() } catch (e) { text = e.message } ${reporting("text")}`,
+    });
+    expect(message).toContain("Cleaner.run is not a function");
+    const stderr = await failureOf({ ...library, "ext/index.ts": `import { one } from "./lib.mjs"; one()` });
+    expect(stderr).toContain("did not load: one is not a function");
+  });
+
   test("a file with no factory", async () => {
     expect(await failureOf({ "ext/index.ts": "export const a = 1" })).toContain("default export is not a function");
   });
@@ -64,7 +75,7 @@ test("broken extensions leave nothing behind, and the others load", async () => 
     "extensions/f-schema.ts": `export default (pi) => { ${command("schema")} pi.registerTool({ name: "t", execute() {} }) }`,
     "extensions/g-good.ts": `export default (pi) => pi.registerCommand("good", { handler: () => process.exit(42) })`,
   });
-  const rpc = startRpc(box, ["--no-session"]);
+  const rpc = startRpc(box, ["--no-session", "--no-skills"]);
   const { commands } = await rpc.call("get_commands");
   expect(commands.map(({ name }) => name)).toEqual(["good"]);
   rpc.write({ type: "prompt", message: "/good" });

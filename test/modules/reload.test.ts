@@ -28,7 +28,10 @@ async function start(box: Sandbox, args: string[] = [], options = {}) {
     after,
     save: (files: Record<string, unknown>) => after(() => box.writeAgent(files)),
     reloads: () => rpc.records.filter(({ type }) => type === "resources_reloaded"),
-    commands: async () => (await rpc.call("get_commands")).commands.map(({ name }) => name).sort(),
+    commands: async () =>
+      (await rpc.call("get_commands")).commands
+        .flatMap(({ name, sourceInfo }) => (sourceInfo.source === "builtin" ? [] : name))
+        .sort(),
     async ask(name: string) {
       const shown = (await rpc.prompt(`/${name}`)).findLast(({ method }) => method === "notify");
       return JSON.parse(shown.message)[0];

@@ -5,8 +5,10 @@ import { loadEntry } from "../../base/bundle.ts";
 import type * as Compiler from "./compiler.entry.ts";
 import { type CachedFile, markChanged, type Pack } from "./pack.ts";
 
-/** The coarsest clock of a common file system. A file changed more recently could change again and keep its times. */
-const SETTLE_MS = 2000;
+/** File times advance in ticks, so a file changed within the last one could change again and keep its times. */
+const TICK_MS = 50;
+/** The same for a file system that records only whole seconds. */
+const COARSE_TICK_MS = 2000;
 
 export function compiler(): typeof Compiler {
   return loadEntry("compiler");
@@ -27,7 +29,8 @@ export function hashOfFile(path: string): string | undefined {
 
 function stampOf(path: string): string | undefined {
   const { size, ino, mtimeMs, ctimeMs } = statSync(path);
-  return Date.now() - ctimeMs > SETTLE_MS ? `${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined;
+  const tick = ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+  return Date.now() - ctimeMs > tick ? `${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined;
 }
 
 export function isCurrent({ path, stamp, hash }: CachedFile): boolean {

@@ -44,3 +44,8 @@ export function isSourceFault(error: unknown): error is SourceFault {
 export function isScript(path: string): boolean {
   return !/\.(?:json|node)$/.test(path);
 }
+
+/** Takes the compiler's names for imported modules out of an error's text. */
+export function withoutImportNames(text: string): string {
+  return text.replace(/\(0 ?, (__\w+__\.[\w$]+)\)/g, "$1").replace(/__(?:vite_ssr_)?import_\d+__\./g, "");
+}

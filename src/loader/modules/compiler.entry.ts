@@ -3,7 +3,7 @@ import { compileFunction } from "node:vm";
 import { moduleRunnerTransformSync, type OxcError, transformSync } from "oxc-transform";
 import { positionAt } from "../../base/diagnostics.ts";
 import { COMMONJS_VARIABLES, type CompiledFile, isTypeScript, type LazyImport, type Position } from "./compiled.ts";
-import { readModuleHeader } from "./module-header.ts";
+import { nameDefaultImports, readModuleHeader } from "./module-header.ts";
 
 /** Maps a position in the output of one step to its input. */
 type Step = (position: Position) => Position;
@@ -106,11 +106,15 @@ function wrapCommonJs(job: Job): Wrapped {
 
 /** A generator, so that a module can be linked, with its functions hoisted, before its imports have run. */
 function wrapModule(job: Job): Wrapped {
+  const source = job.code;
   const lazyImports = rewriteImports(job, ".mjs");
-  const { imports, stars, code, length } = readModuleHeader(job.code);
-  const isAsync = hasTopLevelAwait(job.code.slice(length));
+  const header = readModuleHeader(job.code);
+  const { imports, stars, code, length } = header;
+  const [getters, body] = nameDefaultImports(source, header, job.code.slice(length));
+  job.code = job.code.slice(0, length) + body;
+  const isAsync = hasTopLevelAwait(body);
   const variables = `${COMMONJS_VARIABLES},${DYNAMIC_IMPORT},${IMPORT_META},__pier_imports__,__pier_export__`;
-  const generator = `${isAsync ? "async " : ""}function*(){${code}yield;`;
+  const generator = `${isAsync ? "async " : ""}function*(){${code}${getters}yield;`;
   wrap(job, `(function(${variables}){"use strict";return(${generator}`, length, "})()})");
   return { format: isAsync ? "async" : "module", imports, stars, lazyImports };
 }

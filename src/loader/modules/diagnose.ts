@@ -1,7 +1,7 @@
 import { type Diagnostic, positionAt } from "../../base/diagnostics.ts";
 import { errorMessage, PierError } from "../../base/errors.ts";
 import { readTextIfPresent } from "../../base/files.ts";
-import { isSourceFault, type Position } from "./compiled.ts";
+import { isSourceFault, type Position, withoutImportNames } from "./compiled.ts";
 import { isDependencyOf } from "./resolve.ts";
 import { trackedFrames } from "./stack-traces.ts";
 
@@ -46,7 +46,7 @@ export function diagnose(error: unknown, entry: string): Diagnostic {
   const position = known ?? (specifier ? findSpecifier(source, specifier) : undefined);
   return {
     type: "error",
-    message: errorMessage(error),
+    message: withoutImportNames(errorMessage(error)),
     path,
     ...(position && { ...position, frame: codeFrame(source, position) }),
     ...(error instanceof PierError && { hint: error.hint }),

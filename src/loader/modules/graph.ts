@@ -6,7 +6,7 @@ import { compiledFile, compiler } from "./cache.ts";
 import { type CompiledFile, isScript, isSourceFault, isTypeScript, type LazyImport } from "./compiled.ts";
 import { diagnose, findSpecifier } from "./diagnose.ts";
 import { isHostSpecifier } from "./host-names.ts";
-import { openPack, type Pack, savePacks } from "./pack.ts";
+import { type CachedFile, openPack, type Pack, savePacks } from "./pack.ts";
 import { COMPILER_HELPERS, isDependencyOf, isPathSpecifier, notFound, resolveFile } from "./resolve.ts";
 
 export interface ImportSite {
@@ -15,9 +15,10 @@ export interface ImportSite {
 }
 
 interface Walk {
-  follows(site: ImportSite, importer: string): boolean;
+  follows(site: ImportSite, importer: CachedFile): boolean;
   enters(path: string): boolean;
-  onFault(error: unknown, importer: string): void;
+  /** `isLazy`: the importer is reached only through `import()`. */
+  onFault(error: unknown, importer: string, isLazy: boolean): void;
 }
 
 function importSites({ imports, lazyImports }: Pick<CompiledFile, "imports" | "lazyImports">): ImportSite[] {
@@ -26,24 +27,32 @@ function importSites({ imports, lazyImports }: Pick<CompiledFile, "imports" | "l
 }
 
 function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
-  const reached = new Map<string, Pack>([[entry, openPack(agentDir, entry)]]);
+  const entryPack = openPack(agentDir, entry);
+  const reached = new Map<string, Pack>([[entry, entryPack]]);
   for (const [path, pack] of reached) {
     if (!isScript(path)) continue;
     try {
       const file = compiledFile(pack, path);
       for (const site of importSites(file)) {
         const { specifier, kind } = site;
-        if (!walk.follows(site, path) || isBuiltin(specifier) || isHostSpecifier(specifier)) continue;
+        if (!walk.follows(site, file) || isBuiltin(specifier) || isHostSpecifier(specifier)) continue;
         const target = resolveFile(pack, file, specifier, kind === "require" ? "require" : "import");
-        if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path);
+        if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path, pack !== entryPack);
         if (!target || reached.has(target) || !walk.enters(target)) continue;
         reached.set(target, kind === "dynamic" ? openPack(agentDir, target) : pack);
       }
     } catch (error) {
-      walk.onFault(error, path);
+      walk.onFault(error, path, pack !== entryPack);
     }
   }
   return [...reached.keys()];
+}
+
+/** A guess, for the imports that are not static. A wrong one only moves compiling between install and first start. */
+function runsAtLoad(entry: string, { kind, specifier }: ImportSite, importer: CachedFile): boolean {
+  if (kind === "static") return true;
+  if (!isPathSpecifier(specifier) || isDependencyOf(entry, importer.path)) return false;
+  return kind === "require" || importer.format === "async";
 }
 
 /**
@@ -54,10 +63,10 @@ export function precompile(entries: string[], agentDir: string): Diagnostic[] {
   const problems = new Map<string, Diagnostic>();
   for (const entry of entries.map(realPath)) {
     walkImports(entry, agentDir, {
-      follows: ({ kind, specifier }, importer) =>
-        kind === "static" || (kind === "require" && isPathSpecifier(specifier) && !isDependencyOf(entry, importer)),
+      follows: (site, importer) => runsAtLoad(entry, site, importer),
       enters: () => true,
-      onFault(error, importer) {
+      onFault(error, importer, isLazy) {
+        if (isLazy) return;
         const problem = diagnose(error, importer);
         const missing = isSourceFault(error) ? error.source.specifier : undefined;
         if (missing && !isPathSpecifier(missing)) problem.type = "warning";

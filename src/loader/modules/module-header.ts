@@ -46,3 +46,26 @@ export function readModuleHeader(output: string): ModuleHeader {
   }
   return header;
 }
+
+const DEFAULT_IMPORT = /\bimport\s+([\w$]+)\s*(?:,[^"']{0,500})?\bfrom\s*["']([^"']+)["']/g;
+const DEFAULT_ACCESS = /__vite_ssr_import_(\d+)__\.default(?![\w$])/g;
+
+/**
+ * V8 quotes source text in errors such as "x.y is not a function", and some code recognises an error by that text.
+ * So a default import is read through a getter of the name that `source` gave it, padded to keep the columns.
+ */
+export function nameDefaultImports(
+  source: string,
+  header: ModuleHeader,
+  body: string,
+): [getters: string, body: string] {
+  const names = new Map([...source.matchAll(DEFAULT_IMPORT)].map(([, name, specifier]) => [specifier, name]));
+  const getters = new Set<string>();
+  const named = body.replace(DEFAULT_ACCESS, (access, index: string) => {
+    const name = names.get(header.imports[Number(index)]);
+    if (!name) return access;
+    getters.add(`const __import_${index}__={get ${name}(){return ${access}}};`);
+    return `__import_${index}__.${name}`.padEnd(access.length);
+  });
+  return [[...getters].join(""), named];
+}

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { compiler, hashSource } from "./cache.ts";
-import type { Position } from "./compiled.ts";
+import { type Position, withoutImportNames } from "./compiled.ts";
 
 const FRAME = /^(\s+at (?:.*? \(|async )?)(.+):(\d+):(\d+)(\)?)$/gm;
 
@@ -36,7 +36,7 @@ function installMapping(): void {
   const format = Error.prepareStackTrace ?? ((error, sites) => [error, ...sites].join("\n    at "));
   Error.prepareStackTrace = (error, sites) => {
     const stack: unknown = format(error, sites);
-    return typeof stack === "string" ? mapFrames(stack) : stack;
+    return typeof stack === "string" ? mapFrames(withoutImportNames(stack)) : stack;
   };
 }
 
