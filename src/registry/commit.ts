@@ -104,7 +104,7 @@ function commit(context: PackageContext, scope: Scope, { command, changes, undoe
   const state = readState(scope);
   if (!changes.every(({ key, before }) => isSameState(before, packageState(state, key)))) return false;
   const writes = planWrites(state, changes);
-  rememberScope(context.agentDir, scope);
+
   settleHistory(context.agentDir, state);
   if (command && changes.length > 0) recordPending(context.agentDir, state, { command, changes, undoes });
   writeKeepingTrust(context, scope, writes);
@@ -128,6 +128,7 @@ export async function transact<Result extends Plan>(
     const isNeeded = ({ before, after }: Change): boolean =>
       planned.undoes !== undefined || !isSameState(before, after);
     const result = { ...planned, changes: planned.changes.filter(isNeeded) };
+    if (state.entries.length + result.changes.length > 0) rememberScope(context.agentDir, scope);
     if (result.changes.length === 0 && !state.interrupted) return result;
     const changesSettings = result.changes.some(
       ({ before, after }) => canonicalJson(before.entry) !== canonicalJson(after.entry),

@@ -43,9 +43,15 @@ function recordFiles(dir: string): string[] {
   return names.sort((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10));
 }
 
-/** Undefined for a pending record whose commit never happened. */
+/** Undefined for a damaged record, and for a pending one whose commit never happened. */
 function readRecord(path: string, state: ScopeState): HistoryRecord | undefined {
-  const { format, ...record } = JSON.parse(readText(path)) as HistoryRecord & { format: number };
+  let stored: HistoryRecord & { format: number };
+  try {
+    stored = JSON.parse(readText(path));
+  } catch {
+    return undefined;
+  }
+  const { format, ...record } = stored;
   if (format > FORMAT) {
     throw new PierError("HISTORY_TOO_NEW", `${path} was written by a newer Pier`, { hint: "update Pier" });
   }

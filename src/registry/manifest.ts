@@ -21,6 +21,7 @@ export interface Manifest {
   bin?: string | Record<string, string>;
   scripts?: Record<string, string>;
   gypfile?: boolean;
+  workspaces?: unknown;
 }
 
 /** Empty when `dir` has no `package.json`, or is a file. */

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { PierError } from "../base/errors.ts";
+import { errorMessage, PierError } from "../base/errors.ts";
 import { realPath, statIfPresent } from "../base/files.ts";
 import { resolvePath } from "../base/paths.ts";
 import { type GitSource, looksLikeGit, parseGitSource } from "./git/source.ts";
@@ -72,6 +72,14 @@ function parsePath(path: string): TarballSource | LocalSource {
   return { type: TARBALL_SUFFIX.test(path) && !statIfPresent(path)?.isDirectory() ? "tarball" : "local", path };
 }
 
+function parseTarballUrl(text: string): TarballSource {
+  try {
+    return { type: "tarball", path: fileURLToPath(text) };
+  } catch (error) {
+    throw invalid(text, errorMessage(error), "write the file's path instead");
+  }
+}
+
 /** The one parser for commands, flags and settings. A relative path starts from `baseDir`. */
 export function parseSource(input: string, baseDir: string = process.cwd()): Source {
   const text = input.trim();
@@ -86,7 +94,7 @@ export function parseSource(input: string, baseDir: string = process.cwd()): Sou
     if (!/^\w[\w.-]*$/.test(name)) throw invalid(text, "It does not hold a valid name.", "write builtin:name");
     return { type: "builtin", name };
   }
-  if (text.startsWith("file:///") && TARBALL_SUFFIX.test(text)) return parsePath(fileURLToPath(text));
+  if (text.startsWith("file:///") && TARBALL_SUFFIX.test(text)) return parseTarballUrl(text);
   return looksLikeGit(text) ? parseGitSource(text) : parsePath(resolvePath(text, baseDir));
 }
 

@@ -138,6 +138,7 @@ test("a dependency from git or a tarball's address is pinned, and its prepare sc
 test.each([
   [{ absent: "1" }, /no package named absent[\s\S]*dependency of kit/],
   [{ sibling: "workspace:*" }, /UNSUPPORTED_DEPENDENCY/],
+  [{ outside: "file:../../kit" }, /UNSUPPORTED_DEPENDENCY/],
   [{ "../../escape": "npm:kit@1" }, /UNSUPPORTED_DEPENDENCY/],
 ])("dependencies %j refuse the install", async (dependencies, complaint) => {
   const { npm, box } = await setUp();

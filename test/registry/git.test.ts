@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, chmodSync, existsSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createRepository } from "../support/git.ts";
@@ -119,10 +120,40 @@ test("folders of a monorepo, over the user's ssh command, share one fetch, get o
   ]);
   expect(npm.requests.map(({ path }) => path)).toEqual(["/kit", "/kit/-/kit-1.0.0.tgz"]);
   const calls = box.read(join(box.root, "ssh.log")).trim().split("\n");
-  expect(calls).toEqual([expect.stringMatching(/^prompt=0 askpass=never git@corp\.example/), calls[0]]);
+  expect(calls).toEqual([expect.stringMatching(/^prompt=0 askpass=never .*git@corp\.example/), calls[0]]);
   expect((await box.run(["install", "git@corp.example:mono//packages/c"])).stderr).toContain(
     "has no folder packages/c",
   );
+});
+
+test("a monorepo's workspaces and path dependencies are linked, each with its own dependencies", async () => {
+  const { npm, box, list, files, machine } = await setUp();
+  for (const version of ["1.0.0", "2.0.0"])
+    npm.publish({ name: "dep", version }, { "index.js": `module.exports = "${version}";` });
+  const { url } = createRepository(join(box.root, "mono"), {
+    "package.json": { name: "mono", workspaces: ["./packages/*", "!packages/site"], dependencies: { dep: "1" } },
+    "SKILL.md": skill("mono"),
+    "packages/site/package.json": { name: "site", dependencies: { absent: "1" } },
+    "packages/core/package.json": {
+      name: "@mono/core",
+      version: "1.2.0",
+      dependencies: { dep: "2", util: "file:../../util" },
+    },
+    "packages/core/index.js": 'module.exports = [require("dep"), require("util/package.json").name];',
+    "packages/app/package.json": { name: "app", dependencies: { "@mono/core": "^1", util: "workspace:*" } },
+    "packages/app/SKILL.md": skill("app"),
+    "util/package.json": { name: "util" },
+  });
+  await box.ok(["install", url, `${url}//packages/app`]);
+  const other = machine();
+  other.box.writeAgent({ "settings.json": files()[0], "pi-lock.json": files()[1] });
+  await other.box.ok(["install", "--frozen"]);
+  await other.box.ok(["verify"]);
+  const [top, app] = [(await list())[0], (await other.list())[1]].map(({ path }) =>
+    createRequire(join(path, "package.json")),
+  );
+  expect([top("dep"), top("@mono/core"), app("@mono/core")]).toEqual(["1.0.0", ["2.0.0", "util"], ["2.0.0", "util"]]);
+  expect(npm.requests.filter(({ path }) => !path.startsWith("/dep"))).toEqual([]);
 });
 
 test("a password in a source reaches neither the lock nor any output", async () => {
@@ -149,6 +180,8 @@ test("an update saves a copy of an edited install, and leaves the old files for 
   await box.ok(["install", repository.url]);
   const old = join((await list())[0].path, "extensions/tool.ts");
   appendFileSync(old, "// my fix");
+  await box.ok(["update"]);
+  expect(box.read(old)).toContain("// my fix");
   repository.release("two");
   const saved = /your copies are now in (\S+)/.exec((await box.ok(["update"])).stderr)?.[1] as string;
   expect(box.read(join(saved, "source/tool/extensions/tool.ts"))).toContain("// my fix");

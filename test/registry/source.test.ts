@@ -35,7 +35,7 @@ test.each([
   ...["", "npm:", "npm:../kit", "npm:kit@file:../x", "builtin:../x", "plugin:lint", "a\nb", "x".repeat(5000)],
   ...["git:../a/b", "git:host.example/a/../b", "git:host.example/a//../b", "https://host.example/a/%2e%2e/b"],
   ...["ftp://host.example/a", "https://host.example", "git:host.example/a@--upload-pack=x", "git:host.example/a@"],
-  ...["ssh://-oProxyCommand=x/a", "git:ext::sh -c x", "https://host.example/kit.tgz"],
+  ...["ssh://-oProxyCommand=x/a", "git:ext::sh -c x", "git:me:secret@host.example/a", "https://host.example/kit.tgz"],
 ])("%j is refused", (text) => {
   expect(() => parseSource(text)).toThrow(expect.objectContaining({ code: "INVALID_SOURCE" }));
 });
@@ -166,6 +166,7 @@ test("a mangled lock is read or refused with advice", () => {
 test.each([
   { dependencies: { "node_modules/../../x": { commit: "a".repeat(40) } } },
   { dependencies: { "elsewhere/x": { commit: "a".repeat(40) } } },
+  { links: { "node_modules/x": "../.." } },
   { name: "../x" },
   { subfolder: "../x" },
   { commit: "--output=x" },

@@ -31,7 +31,10 @@ function printPackage(outcome: PackageOutcome, verbs: Verbs): void {
 }
 
 export function printFailures(failures: Failure[]): void {
-  for (const { source, error } of failures) note(formatError(error).replace(/^error: /, () => `error: ${source}: `));
+  for (const { source, error } of failures) {
+    const text = formatError(error);
+    note(text.split("\n")[0]?.includes(source) ? text : text.replace(/^error: /, () => `error: ${source}: `));
+  }
   if (failures.length > 0) process.exitCode = 1;
 }
 

@@ -15,6 +15,7 @@ export interface GitSource {
 const URL_FORM = /^([a-z][a-z\d+.-]*):\/\/([^/]*)(.*)$/i;
 const SCP_FORM = /^([^/:@]+@)?([^/:@]+):(.*)$/;
 const SCP_WITH_USER = /^\w[\w.-]*@\w[\w.-]*:/;
+const LOGIN_WITHOUT_PROTOCOL = /^[^/@]+@[\w-]+(\.[\w-]+)+\//;
 const HOST = /^(\w[\w-]*(\.[\w-]+)*|\[[\da-f:.]+\])(:\d+)?$/i;
 const PROTOCOLS = ["https", "http", "ssh", "git", "file"];
 /** What `git check-ref-format` refuses, and a leading character that git would read as an option or a flag. */
@@ -76,7 +77,14 @@ export function parseGitSource(text: string): GitSource {
       detail,
       hint: "write git:host/path, then //subfolder and @ref if you need them",
     });
-  const { origin, protocol, host, tail } = splitAddress(text.replace(/^git:(?!\/\/)/, "").trim());
+  const address = text.replace(/^git:(?!\/\/)/, "").trim();
+  if (LOGIN_WITHOUT_PROTOCOL.test(address)) {
+    // Only a URL's credentials can be told apart and hidden, so this source is not repeated.
+    throw new PierError("INVALID_SOURCE", "a git source with a user name or token needs its protocol", {
+      hint: "write https://user@host/path, ssh://user@host/path or user@host:path",
+    });
+  }
+  const { origin, protocol, host, tail } = splitAddress(address);
   const { location, ...selection } = splitTail(tail);
   const path = location.replace(/^\//, "").replace(/\/?\.git$/, "");
   if (!PROTOCOLS.includes(protocol)) throw refuse(`Its protocol is none of ${PROTOCOLS.join(", ")}.`);

@@ -6,14 +6,15 @@ import type { PackageSource } from "../../base/settings/types.ts";
 import { digest, INTEGRITY } from "../digest.ts";
 import { isCommitId } from "../git/source.ts";
 import { isPackageName } from "../source.ts";
+import { isInnerPath } from "../store/safe-paths.ts";
 import type { Lock, LockedPackages } from "./types.ts";
 
 const LOCKFILE_VERSION = 1;
 const REBUILD_HINT = "restore it from version control, or delete it and run `pi install` to resolve everything afresh";
 
 function isDependencyFolder(folder: string): boolean {
-  const [before, ...names] = `/${folder}`.split("/node_modules/");
-  return before === "" && names.every(isPackageName);
+  const [, ...names] = `/${folder}`.split("/node_modules/");
+  return isInnerPath(folder) && isPackageName(names.at(-1) ?? "");
 }
 
 /** A lock comes with a cloned project, and its fields become paths and arguments, so each one is checked. */
@@ -26,16 +27,21 @@ function isArtifact(value: unknown): boolean {
     holds("integrity", (text) => INTEGRITY.test(text)) &&
     holds("commit", isCommitId) &&
     holds("name", isPackageName) &&
-    holds("subfolder", (text) => text.split(/[/\\]/).every((part) => part && part !== "..")) &&
-    ["version", "url", "request"].every((field) => holds(field)) &&
+    holds("subfolder", isInnerPath) &&
+    holds("url", (text) => value.commit !== undefined || URL.canParse(text)) &&
+    ["version", "request"].every((field) => holds(field)) &&
     [value.os, value.cpu, value.libc].every((list) => list === undefined || isStringList(list))
   );
 }
 
 export function isLockedPackage(value: unknown): boolean {
   if (!isJsonObject(value) || !isArtifact(value)) return false;
-  const { dependencies = {}, marketplaceEntry = {} } = value;
+  const { dependencies = {}, links = {}, marketplaceEntry = {} } = value;
   return (
+    isJsonObject(links) &&
+    Object.entries(links).every(
+      ([folder, target]) => isDependencyFolder(folder) && typeof target === "string" && isInnerPath(target),
+    ) &&
     isJsonObject(marketplaceEntry) &&
     isJsonObject(dependencies) &&
     Object.entries(dependencies).every(([folder, artifact]) => isDependencyFolder(folder) && isArtifact(artifact))

@@ -25,8 +25,10 @@ export interface LockedPackage extends Artifact {
   request?: string;
   allowScripts?: true;
   marketplaceEntry?: JsonObject;
-  /** By folder, such as `node_modules/a/node_modules/b`. */
+  /** By folder, from the top of the package's archive, such as `node_modules/a/node_modules/b`. */
   dependencies?: Record<string, LockedDependency>;
+  /** The dependencies that are in that archive already: the same kind of folder, and the one that it links to. */
+  links?: Record<string, string>;
 }
 
 /** By `lockKey`. */

@@ -6,7 +6,8 @@ import { isInside } from "../../base/paths.ts";
 import { sourceOf } from "../../base/settings/types.ts";
 import { transact } from "../commit.ts";
 import type { LockedPackage } from "../lock/types.ts";
-import { answering, isSameArtifact, lockSource } from "../resolve/package.ts";
+import { isSameArtifact } from "../resolve/artifact.ts";
+import { answering, lockSource } from "../resolve/package.ts";
 import { forEachPackage, type Session, warn, withSession } from "../session.ts";
 import { identityOf, isStored, parseSource, requestOf, type Source, type StoredSource } from "../source.ts";
 import {

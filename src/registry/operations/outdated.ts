@@ -1,5 +1,6 @@
 import { describeVersion } from "../lock/types.ts";
-import { isSameArtifact, resolveRoot } from "../resolve/package.ts";
+import { isSameArtifact } from "../resolve/artifact.ts";
+import { resolveRoot } from "../resolve/package.ts";
 import { type Failure, forEachPackage, type Session, withSession } from "../session.ts";
 import { isStored, requestOf } from "../source.ts";
 import { type Declaration, readState, type ScopeState } from "../state.ts";

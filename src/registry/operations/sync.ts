@@ -8,6 +8,7 @@ import { lockPathOf, settingsPathOf } from "../scope.ts";
 import { forEachPackage, type Session, withSession } from "../session.ts";
 import { isStored, requestOf } from "../source.ts";
 import { type Declaration, isDelta, lockedFor, packageState, readState, type ScopeState } from "../state.ts";
+import { rememberScope } from "../store/in-use.ts";
 import { treeOf } from "../store/paths.ts";
 import type { PackageContext, Scope } from "../types.ts";
 import { type Outcome, outcomeOf, planOf, type Step } from "./outcome.ts";
@@ -80,6 +81,7 @@ export async function syncScope(context: PackageContext, scope: Scope, { frozen 
     return { packages: [], warnings: [], failures: [] };
   }
   return withSession(context, async (session) => {
+    rememberScope(context.agentDir, scope);
     const plan = async (state: ScopeState): Promise<Plan & Omit<Outcome, "warnings">> => {
       const { results, failures } = await forEachPackage(ownDeclarations(state), (declaration) =>
         syncOne(session, state, declaration),

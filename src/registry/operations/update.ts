@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { type Plan, transact } from "../commit.ts";
 import { isSameState } from "../history.ts";
 import { forEachPackage, type Session, warn, withSession } from "../session.ts";
 import { isStored } from "../source.ts";
 import { type Declaration, packageState, readState, type ScopeState } from "../state.ts";
+import { treeOf } from "../store/paths.ts";
 import type { PackageContext, Scope } from "../types.ts";
 import { asNamed, findCandidate } from "./candidate.ts";
 import { findDeclared, matchDeclared } from "./find.ts";
@@ -33,7 +35,8 @@ async function updateOne(
   if (!dryRun) refuseUntrustedScripts(session, declaration, before.locked);
   const { locked, note } = await findCandidate(session, parsed, before.locked);
   if (isSameState(before, { entry, locked })) {
-    if (!dryRun) await materialise(session, declaration, locked);
+    if (!dryRun && !existsSync(treeOf(session.agentDir, parsed, locked).dir))
+      await materialise(session, declaration, locked);
     return unchanged(note);
   }
   // Accepting other bytes under an old version takes the deliberate step of naming the package.

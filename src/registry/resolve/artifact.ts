@@ -20,6 +20,10 @@ export interface Resolved {
   unpack(): Promise<string>;
 }
 
+export function isSameArtifact(a: Artifact, b: Artifact): boolean {
+  return a.integrity === b.integrity && a.commit === b.commit && a.subfolder === b.subfolder;
+}
+
 /** For what has no registry to describe it: its own `package.json` is read. */
 async function fromFiles(session: Session, artifact: Artifact, origin: Origin): Promise<Resolved> {
   const folder = join((await ensureContent(session, artifact, origin)).dir, artifact.subfolder ?? "");

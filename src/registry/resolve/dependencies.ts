@@ -1,111 +1,84 @@
-import { join } from "node:path";
-import { errorCode, errorMessage, PierError } from "../../base/errors.ts";
-import type { LockedDependency } from "../lock/types.ts";
-import { nameAndVersion, readManifest } from "../manifest.ts";
-import { type Session, warn } from "../session.ts";
-import { listFolder } from "../store/in-use.ts";
-import { contentId } from "../store/paths.ts";
+import { posix } from "node:path";
+import { PierError } from "../../base/errors.ts";
+import type { LockedPackage } from "../lock/types.ts";
+import { nameAndVersion } from "../manifest.ts";
+import type { Session } from "../session.ts";
+import { isPackageName } from "../source.ts";
 import type { Resolved } from "./artifact.ts";
-import { type Edge, edgesOf, isSatisfiedBy, platformsOf, resolveEdge } from "./edge.ts";
-import { prefetch } from "./prefetch.ts";
+import { type Edge, edgesOf } from "./edge.ts";
+import { addBundled, lineage, type Node, place } from "./hoist.ts";
+import { createPrefetcher } from "./prefetch.ts";
+import { type Neighbour, openWorkspace } from "./workspace.ts";
 
 const MAX_DEPENDENCIES = 10_000;
 const MAX_DEPTH = 32;
-/** An optional dependency or a peer that does not exist is left out. A network fault must not shape the lock. */
-const ABSENT = ["NOT_FOUND", "NO_MATCHING_VERSION", "UNSUPPORTED_DEPENDENCY"];
 
-/** A package and its `node_modules` folder. */
-interface Node {
-  folder: string;
-  locked: LockedDependency;
-  parent?: Node;
-  children: Map<string, Node>;
-  /** Unset for one that came inside another's tarball. */
-  resolved?: Resolved;
-}
-
-function lineage(node: Node): Node[] {
-  return node.parent ? [node, ...lineage(node.parent)] : [node];
-}
-
-function isForSomePlatforms({ locked }: Node): boolean {
-  return Boolean(locked.os ?? locked.cpu ?? locked.libc);
-}
-
-function addChild(parent: Node, name: string, locked: LockedDependency, resolved?: Resolved): Node {
-  const node = { folder: `${parent.folder}/node_modules/${name}`, locked, parent, children: new Map(), resolved };
-  parent.children.set(name, node);
-  return node;
-}
-
-/** Bundled dependencies take their places first, and bring their own dependencies along. */
-async function addBundled(node: Node, { manifest, unpack }: Resolved): Promise<void> {
-  if (!manifest.bundleDependencies && !manifest.bundledDependencies) return;
-  const dir = join(await unpack(), "node_modules");
-  const names = listFolder(dir).flatMap((name) =>
-    name.startsWith("@") ? listFolder(join(dir, name)).map((inner) => `${name}/${inner}`) : [name],
-  );
-  for (const name of names) addChild(node, name, nameAndVersion(readManifest(join(dir, name))));
-}
-
-/** Finds or places the package for one edge. Returns it if it is new. */
-async function connect(session: Session, from: Node, edge: Edge): Promise<Node | undefined> {
-  const ancestry = lineage(from);
-  const visible = ancestry.find((node) => node.children.has(edge.name))?.children.get(edge.name);
-  const isOptional = edge.kind === "optional" || from.locked.optional;
-  const reuse = (node: Node): undefined => {
-    if (!isOptional) {
-      for (const field of ["optional", "os", "cpu", "libc"] as const) delete node.locked[field];
-    }
-  };
-  if (visible && (visible.parent === from || isSatisfiedBy(edge, visible.locked))) return reuse(visible);
-
-  const resolved = await resolveEdge(session, edge).catch((error: unknown) => {
-    if (!(isOptional || edge.kind === "peer") || !ABSENT.includes(errorCode(error) ?? "")) throw neededBy(error, from);
-    if (edge.kind === "peer") warn(session, `left out a peer of ${from.locked.name}: ${errorMessage(error)}`);
+function endless(name: string | undefined): PierError {
+  return new PierError("TOO_MANY_DEPENDENCIES", `the dependencies of ${name ?? "the package"} have no end in sight`, {
+    detail: `A package may have ${MAX_DEPENDENCIES} of them, nested ${MAX_DEPTH} deep.`,
+    hint: "tell the package's author",
   });
-  if (!resolved) return undefined;
-  if (visible?.resolved && contentId(visible.locked) === contentId(resolved.artifact)) return reuse(visible);
-  // What a package for some platforms needs stays inside it, so that other platforms skip both.
-  const parent = visible ? from : (ancestry.find(isForSomePlatforms) ?? (ancestry.at(-1) as Node));
-  const locked = {
-    ...resolved.artifact,
-    ...(isOptional && { optional: true as const }),
-    ...platformsOf(edge, resolved.manifest),
-  };
-  return addChild(parent, edge.name, locked, resolved);
 }
 
-function neededBy(error: unknown, { locked }: Node): unknown {
-  if (!(error instanceof PierError) || !locked.name) return error;
-  const detail = [error.detail, `It is a dependency of ${locked.name}.`].filter(Boolean).join(" ");
-  return new PierError(error.code, error.message, { detail, hint: error.hint, cause: error });
-}
-
-/**
- * Lays out a package's production dependencies, breadth first and by name, so the result does not depend on timing.
- * Each goes to the top `node_modules`, or inside its dependent if another version is in the way.
- */
+/** Lays out a package's production dependencies, breadth first and by name, so the result does not depend on timing. */
 export async function resolveDependencies(
   session: Session,
   root: Resolved,
   download: boolean,
-): Promise<Record<string, LockedDependency>> {
-  prefetch(session, root.manifest, download);
-  const nodes: Node[] = [{ folder: "", locked: { name: root.artifact.name }, children: new Map(), resolved: root }];
-  const add = async (from: Node, edge: Edge): Promise<void> => {
-    const node = await connect(session, from, edge);
-    if (node && (nodes.push(node) > MAX_DEPENDENCIES || lineage(node).length > MAX_DEPTH)) {
-      throw new PierError("TOO_MANY_DEPENDENCIES", `the dependencies of ${root.artifact.name} have no end in sight`, {
-        detail: `A package may have ${MAX_DEPENDENCIES} of them, nested ${MAX_DEPTH} deep.`,
-        hint: "tell the package's author",
-      });
-    }
+): Promise<Pick<LockedPackage, "dependencies" | "links">> {
+  const workspace = await openWorkspace(root);
+  const prefetch = createPrefetcher(session, download);
+  const queue: Node[] = [];
+  /** The packages that are in the root's own archive, by folder. */
+  const own = new Map<string, Node>();
+  const links: Record<string, string> = {};
+
+  const ownNode = ({ folder, manifest }: Neighbour): Node => {
+    const known = own.get(folder);
+    if (known) return known;
+    const above = [...own.values()].filter((node) => node.folder === "" || folder.startsWith(`${node.folder}/`));
+    const [parent] = above.sort((a, b) => b.folder.length - a.folder.length);
+    const node: Node = { folder, manifest, locked: nameAndVersion(manifest), parent, children: new Map() };
+    own.set(folder, node);
+    queue.push(node);
+    return node;
   };
-  for (const node of nodes) {
-    const resolved = node.resolved as Resolved;
-    await addBundled(node, resolved);
-    for (const edge of edgesOf(resolved.manifest, !node.parent)) await add(node, edge);
+
+  /** Links the edges that stay within the archive, and returns the others. */
+  const linkNeighbours = async (node: Node, edges: Edge[]): Promise<Edge[]> => {
+    const remote: Edge[] = [];
+    for (const edge of edges) {
+      const neighbour =
+        isPackageName(edge.name) && !node.children.has(edge.name) && (await workspace.find(node.folder, edge));
+      if (neighbour) {
+        links[posix.join(node.folder, "node_modules", edge.name)] = neighbour.folder;
+        node.children.set(edge.name, ownNode(neighbour));
+      } else if (!node.children.has(edge.name)) remote.push(edge);
+    }
+    return remote;
+  };
+
+  const top = ownNode({ folder: root.artifact.subfolder ?? "", manifest: root.manifest });
+  top.unpack = root.unpack;
+  for (const node of queue) {
+    await addBundled(node);
+    const declared = edgesOf(node.manifest, node === top);
+    const isOwn = own.get(node.folder) === node;
+    const edges = isOwn
+      ? await linkNeighbours(node, [...declared, ...(node === top ? workspace.impliedEdges : [])])
+      : declared;
+    if (isOwn) prefetch(edges);
+    for (const edge of edges) {
+      const added = await place(session, node, edge);
+      if (added && (queue.push(added) > MAX_DEPENDENCIES || lineage(added).length > MAX_DEPTH))
+        throw endless(root.artifact.name);
+    }
   }
-  return Object.fromEntries(nodes.slice(1).map(({ folder, locked }) => [folder.slice(1), locked]));
+  const fetched = queue.filter((node) => own.get(node.folder) !== node);
+  return {
+    ...(fetched.length > 0 && {
+      dependencies: Object.fromEntries(fetched.map(({ folder, locked }) => [folder, locked])),
+    }),
+    ...(Object.keys(links).length > 0 && { links }),
+  };
 }

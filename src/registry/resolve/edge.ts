@@ -76,7 +76,8 @@ export function resolveEdge(session: Session, edge: Edge): Promise<Resolved> {
         "UNSUPPORTED_DEPENDENCY",
         `the dependency "${edge.name}": "${edge.spec}" cannot be installed`,
         {
-          detail: "A dependency must name a release in a registry, a git repository or a tarball's address.",
+          detail:
+            "A dependency must name a release in a registry, a git repository, a tarball's address or a folder of its own repository.",
           hint: "install a published release, or clone it, install its dependencies yourself and install that folder",
         },
       );

@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import validVersion from "semver/functions/valid.js";
 import { errorCode, errorMessage } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/jsonc.ts";
-import type { Artifact, LockedPackage } from "../lock/types.ts";
+import type { LockedPackage } from "../lock/types.ts";
 import { releaseCutoff } from "../npm/config.ts";
 import { type Session, warn } from "../session.ts";
 import { requestOf, type StoredSource } from "../source.ts";
 import { shortName } from "../state.ts";
 import { readTarballFile } from "../store/origin.ts";
-import { treeOf } from "../store/paths.ts";
+import { type Tree, treeOf } from "../store/paths.ts";
 import { checkTree } from "../store/tree.ts";
-import { type Resolved, resolveCommit, resolveRelease, resolveTarball } from "./artifact.ts";
-import { isFresh, meetsRequest, recentResolutions, rememberResolution } from "./recent.ts";
+import { isSameArtifact, type Resolved, resolveCommit, resolveRelease, resolveTarball } from "./artifact.ts";
+import { isFresh, meetsRequest, type Resolution, recentResolutions, rememberResolution } from "./recent.ts";
 
 export type ResolvedRoot = Resolved & { marketplaceEntry?: JsonObject };
 
@@ -30,10 +30,6 @@ export async function resolveRoot(session: Session, source: StoredSource): Promi
   }
 }
 
-export function isSameArtifact(a: Artifact, b: Artifact): boolean {
-  return a.integrity === b.integrity && a.commit === b.commit && a.subfolder === b.subfolder;
-}
-
 /** `locked`, as the answer to what `source` asks. */
 export function answering(source: StoredSource, locked: LockedPackage): LockedPackage {
   return { ...locked, request: requestOf(source) };
@@ -48,11 +44,11 @@ export async function lockTree(
 ): Promise<LockedPackage> {
   if (download) root.unpack().catch(() => {});
   const { resolveDependencies } = await import("./dependencies.ts");
-  const dependencies = await resolveDependencies(session, root, download);
+
   const locked = answering(source, {
     ...root.artifact,
     marketplaceEntry: root.marketplaceEntry,
-    ...(Object.keys(dependencies).length > 0 && { dependencies }),
+    ...(await resolveDependencies(session, root, download)),
   });
   if (download) rememberResolution(session, source, { time: Date.now(), locked });
   return locked;
@@ -72,15 +68,16 @@ export async function lockSource(
   options: LockOptions = {},
 ): Promise<LockedPackage> {
   const recent = recentResolutions(session, source);
-  const reusable = options.refresh || releaseCutoff(session.npm()) ? [] : recent.filter(isFresh);
+  const treeFor = ({ locked }: Resolution): Tree => treeOf(session.agentDir, source, locked);
+  const isReusable = (resolution: Resolution): boolean => isFresh(resolution) && existsSync(treeFor(resolution).dir);
+  const reusable = options.refresh || releaseCutoff(session.npm()) ? [] : recent.filter(isReusable);
   // An exact version cannot have moved.
   const pin = source.type === "npm" && validVersion(source.spec);
   const pinned = reusable.find(({ locked }) => locked.version === pin);
   if (pinned) return answering(source, pinned.locked);
   // The answer is usually the last one, so that tree is checked while the question is on its way.
-  const likely =
-    reusable[0] && meetsRequest(reusable[0].locked, source) && treeOf(session.agentDir, source, reusable[0].locked);
-  if (likely && existsSync(likely.dir)) setImmediate(() => checkTree(session, likely).catch(() => {}));
+  const likely = reusable.find(({ locked }) => meetsRequest(locked, source));
+  if (likely) setImmediate(() => checkTree(session, treeFor(likely)).catch(() => {}));
   try {
     const root = await resolveRoot(session, source);
     const known = reusable.find(({ locked }) => isSameArtifact(locked, root.artifact));

@@ -76,7 +76,7 @@ export async function buildTree(
   tree: Tree,
 ): Promise<{ built: string; index: TreeIndex }> {
   const built = join(session.staging, uniqueSuffix());
-  const index: TreeIndex = { files: [], links: [], scripts: [] };
+  const index: TreeIndex = { files: [], links: [...tree.links], scripts: [] };
   const locate = locator(tree);
   // A script writes to its own files, which must then not be shared with other trees.
   const place = tree.allowScripts ? copyFile : linkFile;

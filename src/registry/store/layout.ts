@@ -5,7 +5,7 @@ import type { Placement, Tree } from "./paths.ts";
  * shipped where the lock puts a dependency.
  */
 export function locator(tree: Tree): (placement: Placement, path: string) => string | undefined {
-  const taken = new Set(tree.placements.map(({ folder }) => folder));
+  const taken = new Set([...tree.placements.map(({ folder }) => folder), ...tree.links.map(([path]) => path)]);
   const modulesFolder = /(^|\/)node_modules$/;
   return ({ folder, only }, path) => {
     if (only && !path.startsWith(`${only}/`)) return undefined;

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join, posix } from "node:path";
 import { statePath } from "../../base/paths.ts";
 import { digest } from "../digest.ts";
 import type { Artifact, LockedPackage } from "../lock/types.ts";
@@ -35,6 +35,7 @@ export interface Tree {
   root: string;
   /** The package first, and each dependency before those inside it. */
   placements: Placement[];
+  links: [path: string, target: string][];
   allowScripts: boolean;
 }
 
@@ -50,17 +51,23 @@ export function treeOf(agentDir: string, source: StoredSource, locked: LockedPac
   const top = topFolder(source, locked);
   const home = locked.subfolder ? `${top}/${locked.subfolder}` : top;
   const dependencies = dependenciesHere(locked).map(([folder, artifact]) => ({
-    folder: `${home}/${folder}`,
+    folder: `${top}/${folder}`,
     artifact,
     only: artifact.subfolder,
     optional: artifact.optional,
   }));
   const placements: Placement[] = [{ folder: top, artifact: locked }, ...dependencies];
+  const links = Object.entries(locked.links ?? {})
+    .sort()
+    .map(([folder, target]): [string, string] => [
+      `${top}/${folder}`,
+      posix.relative(posix.dirname(`/${folder}`), `/${target}`) || ".",
+    ]);
   const allowScripts = locked.allowScripts === true;
   // What scripts build is particular to the platform and to Node's addon interface.
   const builtFor = allowScripts && [process.platform, process.arch, process.versions.modules];
   const parts = placements.map(({ folder, artifact, only }) => [folder, artifact.integrity ?? artifact.commit, only]);
-  const id = digest(JSON.stringify([home, builtFor, parts]));
+  const id = digest(JSON.stringify([home, builtFor, parts, links]));
   const dir = storePath(agentDir, "trees", id);
-  return { id, dir, home, root: join(dir, home), placements, allowScripts };
+  return { id, dir, home, root: join(dir, home), placements, links, allowScripts };
 }

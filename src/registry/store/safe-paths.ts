@@ -24,6 +24,11 @@ function isRooted(path: string): boolean {
   return /^([/\\]|[a-z]:)/i.test(path);
 }
 
+/** Whether a relative path, with nothing left to normalise, names something below where it starts. */
+export function isInnerPath(path: string): boolean {
+  return !isRooted(path) && path.split(/[/\\]/).every((part) => part !== "" && part !== "." && part !== "..");
+}
+
 /** Drops the top folder, whatever its name, as npm does. */
 export function innerPath(path: string, label: string): string {
   const parts = path.split(/[/\\]/);
