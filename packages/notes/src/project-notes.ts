@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { findProjectRoot, getAgentDir, PierError, readTextIfPresent, withFileLock, writeFileAtomic } from "pier-agent";
+import { findProjectRoot, getAgentDir, PierError, withFileLock, writeFileAtomic } from "pier-agent";
 import { checkText, readLimits } from "./limits.ts";
 import { type Author, checkRemoval } from "./task-notes.ts";
 
@@ -30,8 +31,8 @@ function notebookPath(ctx: ExtensionContext): string {
 }
 
 function readNotebook(path: string): Notebook {
-  const text = readTextIfPresent(path);
-  if (text === undefined) return { version: VERSION, lastNumber: 0, notes: [] };
+  if (!existsSync(path)) return { version: VERSION, lastNumber: 0, notes: [] };
+  const text = readFileSync(path, "utf8");
   const damaged = new PierError("DAMAGED_NOTES", `${path} is damaged and was left as it is: repair it or move it away`);
   let notebook: Notebook;
   try {

@@ -1,14 +1,7 @@
 import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import {
-  errorCode,
-  getAgentDir,
-  PierError,
-  readTextIfPresent,
-  realPath,
-  withFileLock,
-  writeFileAtomic,
-} from "pier-agent";
+import { getAgentDir, PierError, realPath, withFileLock, writeFileAtomic } from "pier-agent";
 import type { Workflow } from "./definition.ts";
 import type { Step } from "./schema.ts";
 
@@ -53,8 +46,8 @@ export function newCheckpoint(inputs: Record<string, unknown>): Checkpoint {
 }
 
 export function readCheckpoint(path: string, { name }: Workflow): Checkpoint | undefined {
-  const text = readTextIfPresent(path);
-  if (text === undefined) return undefined;
+  if (!existsSync(path)) return undefined;
+  const text = readFileSync(path, "utf8");
   const damaged = new PierError("DAMAGED_CHECKPOINT", `${path} is damaged, so it is not known which steps have run`, {
     hint: `/workflow reset ${name} starts from the first step`,
   });
@@ -86,7 +79,7 @@ export async function withRunLock<Result>(
   try {
     return await withFileLock(path, work, { timeoutMs: LOCK_WAIT_MS });
   } catch (error) {
-    if (errorCode(error) !== "LOCK_TIMEOUT") throw error;
+    if (!(error instanceof PierError && error.code === "LOCK_TIMEOUT")) throw error;
     throw new PierError("ALREADY_RUNNING", `${name} is already running in this folder`, {
       hint: "wait for it to finish",
     });

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { errorCode, errorMessage, formatError, PierError, parseCommandArgs, plainText } from "pier-agent";
+import { errorMessage, formatError, PierError, parseCommandArgs, plainText } from "pier-agent";
 import type { Host } from "./actions.ts";
 import { checkpointPath, readCheckpoint, withRunLock } from "./checkpoint.ts";
 import { findWorkflows, loadWorkflow, type Workflow } from "./definition.ts";
@@ -69,7 +69,7 @@ export async function handleCommand(host: Host, args: string): Promise<void> {
   try {
     await dispatch(host, parseCommandArgs(args));
   } catch (error) {
-    const isWaiting = errorCode(error) === "WAITING";
+    const isWaiting = error instanceof PierError && error.code === "WAITING";
     ctx.setExitCode(isWaiting ? WAITING_EXIT_CODE : 1);
     ctx.ui.notify(formatError(error).replace(/^error: /, ""), isWaiting ? "warning" : "error");
   } finally {

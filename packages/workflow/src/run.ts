@@ -1,4 +1,4 @@
-import { errorCode, errorMessage, PierError } from "pier-agent";
+import { errorMessage, PierError } from "pier-agent";
 import type { Host } from "./actions.ts";
 import {
   type Checkpoint,
@@ -62,7 +62,7 @@ async function takeSteps(run: Run, decision: Decision): Promise<void> {
     ctx.ui.setStatus("workflow", progress);
     ctx.ui.notify(progress);
     await finishStep(run, step, index === first ? decision : {}).catch((error) => {
-      if (errorCode(error) === "WAITING") throw error;
+      if (error instanceof PierError && error.code === "WAITING") throw error;
       throw new PierError("STEP_FAILED", `step "${step.id}" ${signal.aborted ? "was stopped" : "failed"}`, {
         detail: signal.aborted ? undefined : errorMessage(error),
         hint: `/workflow run ${workflow.name} goes on from this step`,
