@@ -13,7 +13,7 @@ async function setUp() {
   const npm = await registry();
   const keywords = ["pi-package"];
   const dusk = { ...builtinTheme("dark"), name: "dusk", export: { pageBg: "#102030" } };
-  const readme = `<p align="center"><img src="logo.png"></p>\n\n# Dusk\n\n<script>alert(2)</script>\n\n[x](javascript:alert(3)) \`${"long".repeat(60)}\`\n\n| a | b |\n|-|-|\n| ${"wide".repeat(40)} | 2 |`;
+  const readme = `<p align="center"><img src="logo.png">&copy; &lt;b&gt;</p>\n\n# Dusk\n\n<script>alert(2)</script>\n\n[x](javascript:alert(3)) \`${"long".repeat(60)}\`\n\n| a | b |\n|-|-|\n| ${"wide".repeat(40)} | 2 |`;
   npm.publish(
     {
       name: "@acme/dusk",
@@ -90,8 +90,8 @@ test.for([
   await page.locator(".card").click();
   await page.waitForURL(/packages/);
   expect(await page.locator(".install code").textContent()).toBe("pi install npm:@acme/dusk");
-  expect(await page.locator(".readme").innerText()).toMatch(/^Dusk\s+<script>alert\(2\)<\/script>/);
-  expect(await page.locator(".screen").evaluate((node) => node.style.background)).toBe("rgb(16, 32, 48)");
+  expect(await page.locator(".readme").innerText()).toMatch(/^© <b>\s+Dusk\s+<script>alert\(2\)<\/script>/);
+  expect(await page.locator(".screen").evaluate((node) => node.style.background)).toBe("rgb(16, 32, 30)");
   expect(await page.locator("img, a[href^=javascript]").count()).toBe(0);
   expect(await overflowsSideways(page)).toBe(false);
 
@@ -113,13 +113,13 @@ test("10,000 entries are searched with only a screenful drawn", async (context) 
   const { page } = await openPage(context, pathToFileURL(`${dir}/index.html`).href);
   expect([await page.locator("#count").textContent(), await page.locator(".card").count()]).toEqual([
     "10,000 packages",
-    48,
+    30,
   ]);
   await page.getByRole("searchbox").fill("BIRD rare");
   await page.getByRole("button", { name: "Show more" }).click();
   expect([await page.locator("#count").textContent(), await page.locator(".card").count()]).toEqual([
     "100 packages",
-    96,
+    60,
   ]);
   await page.getByRole("searchbox").fill("kit-9999");
   expect(await page.locator(".card h2").first().textContent()).toBe("kit-9999");

@@ -5,20 +5,20 @@ import { externalLink, Html, html } from "./html.ts";
 export interface MarkdownOptions {
   /** Coloured code, or undefined to leave it plain. */
   highlight?: (code: string, language: string) => Html | undefined;
-  /** Applied to the HTML that an author embedded, before that is escaped. */
-  tidyHtml?: (markup: string) => string;
+  /** What to show for the HTML that an author embedded. By default, its source. */
+  embedded?: (markup: string) => Html;
 }
 
 /** A Markdown renderer for text from outside: embedded HTML stays text, and images become links, so nothing is fetched. */
 export function markdownRenderer({
   highlight,
-  tidyHtml = (markup) => markup,
+  embedded = (markup) => html`${markup}`,
 }: MarkdownOptions = {}): (text: string) => Html {
   const marked = new Marked({
     renderer: {
       html({ text, block }) {
-        const kept = tidyHtml(text);
-        return (block && kept.trim() ? html`<p class="verbatim">${kept.trim()}</p>` : html`${kept}`).markup;
+        const shown = embedded(block ? text.trim() : text);
+        return (block && shown.markup.trim() ? html`<p class="verbatim">${shown}</p>` : shown).markup;
       },
       // marked leaves text unescaped after an opening <script>, <pre>, <code> or <kbd>.
       text: (token) => ("escaped" in token && token.escaped ? html`${token.text}`.markup : false),

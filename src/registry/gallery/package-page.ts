@@ -1,6 +1,6 @@
 import { formatCount, plural } from "../../base/quantities.ts";
 import type { ResourceKind } from "../../base/settings/types.ts";
-import { type Content, externalLink, type Html, html } from "../../base/web/html.ts";
+import { type Content, externalLink, Html, html } from "../../base/web/html.ts";
 import { markdownRenderer } from "../../base/web/markdown.ts";
 import { formatSize } from "../../core/tools/truncate.ts";
 import { describeReading, installCommand, READING_CAVEAT, singular } from "../find/labels.ts";
@@ -12,7 +12,18 @@ import { renderThemePreview } from "./theme-preview.ts";
 const LAYOUT_TAG =
   /<!--[^<]*-->|<\/?(?:a|b|br|center|code|details|div|em|h[1-6]|hr|i|img|kbd|li|p|picture|source|span|strong|sub|summary|sup|table|tbody|t[dhr]|thead|ul|video)(?:[\s/][^<>]*)?>/gi;
 
-const renderReadme = markdownRenderer({ tidyHtml: (markup) => markup.replace(LAYOUT_TAG, "").replace(/\s+/g, " ") });
+/** Character references such as `&middot;` are kept: in text, they can only ever be text. */
+function withoutLayout(markup: string): Html {
+  const escaped = html`${markup.replace(LAYOUT_TAG, "").replace(/\s+/g, " ")}`.markup;
+  return new Html(escaped.replace(/&amp;(#?\w+;)/g, "&$1"));
+}
+
+const renderReadme = markdownRenderer({ embedded: withoutLayout });
+
+/** Lets a narrow screen break a scoped name at its slash. */
+function breakable(text: string): Content {
+  return text.split(/(?<=\/)/).map((piece) => html`${piece}<wbr>`);
+}
 
 function facts(rows: [label: string, value: Content][]): Html {
   return html`<dl>${rows.map(([label, value]) => value && html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
@@ -50,11 +61,11 @@ function resourceList({ resources }: Profile, kind: ResourceKind): Html {
 export function renderPackagePage(site: string, profile: Profile, registry?: string): string {
   const { name, source, kinds, reading, readme, deprecated, themePreviews } = profile;
   const main = html`<header class="package">
-<h1>${name}</h1>
+<h1>${breakable(name)}</h1>
 <p class="lead">${profile.description}</p>
 <p class="kinds">${kinds.map((kind) => html`<span class="kind ${kind}">${singular(kind)}</span>`)}</p>
 ${deprecated && html`<p class="warning">Deprecated: ${deprecated}</p>`}
-<div class="install"><code>${installCommand(source)}</code><button type="button" hidden>Copy</button></div>
+<div class="install"><code>${breakable(installCommand(source))}</code><button type="button" hidden>Copy</button></div>
 ${registry && html`<p class="hint">Your npm configuration must point to <code>${registry}</code></p>`}
 </header>
 ${themePreviews.length > 0 && html`<div class="previews">${themePreviews.map(renderThemePreview)}</div>`}
