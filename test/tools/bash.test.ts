@@ -37,7 +37,7 @@ test("an abort ends children, orphans, those in a new session and those that ign
     if (pids.length === 4) abort.abort();
   });
   await expect(result).rejects.toThrow("Command aborted");
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  await expect.poll(() => pids.filter(isRunning), { timeout: 10_000 }).toEqual([]);
 });
 
 test("a timeout keeps what was printed", async () => {

@@ -1,4 +1,4 @@
-import { fstatSync, mkdirSync, readSync, writeFileSync } from "node:fs";
+import { fstatSync, mkdirSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { withFileLockSync } from "../../base/file-lock.ts";
 import { statIfPresent, writeFileAtomic } from "../../base/files.ts";
@@ -34,15 +34,19 @@ function endsMidLine(fd: number, size: number): boolean {
 /** Writes a whole session to a file that is missing or empty. */
 export function createFile(file: SessionFile, entries: FileEntry[]): void {
   mkdirSync(dirname(file.path), { recursive: true });
-  Object.assign(file, { isOutdated: false, seen: 0 });
   withOpenFile(file.path, "a", (fd) => {
-    for (const entry of entries) {
-      // Reading a deferred message first brings in the fields that follow it.
-      if (entry.type === "message") void entry.message;
-      const line = Buffer.from(serializeEntry(entry));
-      writeFileSync(fd, line);
-      file.seen += line.length;
+    try {
+      for (const entry of entries) {
+        // Reading a deferred message first brings in the fields that follow it.
+        if (entry.type === "message") void entry.message;
+        writeFileSync(fd, serializeEntry(entry));
+      }
+    } catch (error) {
+      // Half a copy would pass for the most recent session.
+      rmSync(file.path, { force: true });
+      throw error;
     }
+    Object.assign(file, { isOutdated: false, seen: fstatSync(fd).size });
   });
 }
 
