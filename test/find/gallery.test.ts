@@ -91,7 +91,7 @@ test.for([
   await page.waitForURL(/packages/);
   expect(await page.locator(".install code").textContent()).toBe("pi install npm:@acme/dusk");
   expect(await page.locator(".readme").innerText()).toMatch(/^© <b>\s+Dusk\s+<script>alert\(2\)<\/script>/);
-  expect(await page.locator(".screen").evaluate((node) => node.style.background)).toBe("rgb(16, 32, 30)");
+  expect(await page.locator(".screen").evaluate((node) => node.style.background)).toBe("rgb(16, 32, 48)");
   expect(await page.locator("img, a[href^=javascript]").count()).toBe(0);
   expect(await overflowsSideways(page)).toBe(false);
 

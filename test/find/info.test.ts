@@ -5,7 +5,7 @@ import { sandbox } from "../support/sandbox.ts";
 
 const EXTENSION = `
 import { writeFileSync } from "node:fs";
-import { type ExtensionAPI, ExtensionContext, createMcpServerFarm, defineTool } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, ExtensionContext, createMcpServerFarm, defineTool, RpcClient } from "@earendil-works/pi-coding-agent";
 import { NAMES } from "./names.js";
 // fetch("https://example.com") and pi.registerCommand("in-a-comment")
 writeFileSync(process.env.HOME + "/ran", "");
@@ -16,7 +16,7 @@ export default function (pi: ExtensionAPI) {
   for (const name of ["a", "b"]) pi.registerCommand(name, { handler: createMcpServerFarm });
   pi.on("tool_call", () => /x/.exec("x"));
   pi.on("session_switch", () => pi.registerMcpServer("x", {}));
-  process.on("exit", () => {});
+  process.on("exit", () => new RpcClient());
 }`;
 
 test("describes a release without installing or running it", async () => {
@@ -58,7 +58,12 @@ test("describes a release without installing or running it", async () => {
     providers: [],
     events: ["tool_call"],
     uses: { processes: ["pi.exec"], network: [], files: ["fs"], environment: ["process.env"], generatedCode: [] },
-    unsupported: ["createMcpServerFarm (pi-coding-agent)", "pi.registerMcpServer", "the session_switch event"],
+    unsupported: [
+      "RpcClient (pi-coding-agent)",
+      "createMcpServerFarm (pi-coding-agent)",
+      "pi.registerMcpServer",
+      "the session_switch event",
+    ],
     filesRead: 2,
     unread: [],
   });

@@ -5,6 +5,7 @@ import { type InspectedResource, inspectPackage } from "../../loader/inspect-pac
 import { parseTheme } from "../../loader/parse/theme.ts";
 import type { Contents, ThemePreview } from "../../registry/find/types.ts";
 import type { PackageFolder } from "../../registry/types.ts";
+import * as stubs from "../../sdk/host/unsupported.ts";
 import { pageColors } from "../../ui/theme/page-colors.ts";
 import { createTheme } from "../../ui/theme/theme.ts";
 
@@ -38,7 +39,7 @@ export async function readContents(folder: PackageFolder, agentDir: string): Pro
       full: estimateTokens(resources.skills, ({ path }) => readText(path).length),
     },
     themePreviews: resources.themes.map(previewTheme),
-    reading: reader?.readExtensions(entries, baseDirOf(folder.root), agentDir),
+    reading: reader?.readExtensions(entries, baseDirOf(folder.root), agentDir, Object.keys(stubs)),
     notLoaded,
     diagnostics,
   };

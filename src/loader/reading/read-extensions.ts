@@ -27,8 +27,13 @@ function findConstants(program: Program, exported: Constants): Constants {
   return constants;
 }
 
-/** Reads extensions, and the files of their package that they import. Nothing runs. */
-export function readExtensions(entries: string[], baseDir: string, agentDir: string): Reading {
+/** Reads extensions, and the files of their package that they import. `stubs` are exports that Pier lacks. */
+export function readExtensions(
+  entries: string[],
+  baseDir: string,
+  agentDir: string,
+  stubs: readonly string[],
+): Reading {
   const root = realPath(baseDir);
   const paths = new Set(entries.flatMap((entry) => listImportedFiles(entry, agentDir)));
   const exported: Constants = new Map();
@@ -49,7 +54,7 @@ export function readExtensions(entries: string[], baseDir: string, agentDir: str
   };
   for (const { program, own } of files) {
     const constants = { get: (name: string) => (own.has(name) ? own : exported).get(name) };
-    readProgram(program, { constants, report });
+    readProgram(program, { constants, stubs, report });
   }
   const listed = (topic: Topic): string[] =>
     [...(findings.get(topic) ?? [])].sort().sort((a, b) => Number(a === COMPUTED) - Number(b === COMPUTED));

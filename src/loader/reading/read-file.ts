@@ -13,6 +13,8 @@ export type Topic = (typeof REGISTRATIONS)[number] | Capability | "unsupported";
 /** A file being read: what its names stand for, and where findings go. */
 interface Reader {
   constants: Lookup;
+  /** Exports of the host that exist only to throw. */
+  stubs: readonly string[];
   report(topic: Topic, finding: string): void;
 }
 
@@ -25,7 +27,7 @@ const REGISTERS = new Map<string, Topic>([
 ]);
 const UNSUPPORTED_ON_MODEL_REGISTRY = ["classify", "generateImages"];
 
-function readImport({ report }: Reader, specifier: string, names: string[] = []): void {
+function readImport({ report, stubs }: Reader, specifier: string, names: string[] = []): void {
   const module = specifier.replace(/^node:/, "").split("/")[0] ?? "";
   const use = MODULE_SIGNS.get(module);
   if (use) report(use, module);
@@ -34,7 +36,7 @@ function readImport({ report }: Reader, specifier: string, names: string[] = [])
   const namespace = hostNamespace(host);
   if (!namespace) report("unsupported", specifier);
   for (const name of names) {
-    if (namespace && !(name in namespace)) report("unsupported", `${name} (${host})`);
+    if (namespace && (!(name in namespace) || stubs.includes(name))) report("unsupported", `${name} (${host})`);
     const reach = NAME_SIGNS.get(name);
     if (reach) report(reach, name);
   }

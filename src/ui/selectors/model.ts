@@ -9,8 +9,8 @@ import { theme } from "../theme/active.ts";
 
 type ModelName = Pick<ChatModel, "provider" | "id">;
 
-export function modelLabel({ provider, id }: ModelName): string {
-  return `${plainLine(id)} ${theme.fg("dim", plainLine(provider))}`;
+export function modelLabel({ provider, id, label }: ChatModel): string {
+  return `${plainLine(id)} ${theme.fg("dim", plainLine(label ? `${provider} · ${label}` : provider))}`;
 }
 
 export const searchModels = fuzzySearch((model: ChatModel) => `${modelReference(model)} ${model.name}`);
