@@ -57,7 +57,7 @@ test("a resumed session keeps its choice of built-in tools, and gains those of a
   await box.ok(["--tools", "+grep,-write", "-p", "a"]);
   box.writeAgent({ "extensions/new.ts": offering("newcomer", "x") });
   await box.ok(["-c", "-p", "b"]);
-  expect(model.requests[1]!.tools).toEqual(["read", "bash", "edit", "grep", "newcomer"]);
+  expect(model.requests[1].tools).toEqual(["read", "bash", "edit", "grep", "newcomer"]);
 });
 
 test("no extension can activate a tool that --tools leaves out", async () => {
@@ -65,7 +65,7 @@ test("no extension can activate a tool that --tools leaves out", async () => {
     "extensions/a.ts": extension(`pi.on("session_start", () => pi.setActiveTools(["read", "bash"]));`),
   });
   await box.ok(["--tools", "re*", "-p", "go"]);
-  expect(model.requests[0]!.tools).toEqual(["read"]);
+  expect(model.requests[0].tools).toEqual(["read"]);
 });
 
 test("templates and skills expand, and only a skill's metadata enters the prompt", async () => {
@@ -76,10 +76,10 @@ test("templates and skills expand, and only a skill's metadata enters the prompt
   });
   await box.ok(["-p", "/fix typos", "/skill:tidy the desk"]);
   const [first, second] = model.requests;
-  expect(first!.lastText).toBe("Fix typos in the code");
-  expect(first!.system).toContain("Tidies &lt;things&gt;");
-  expect(first!.system).not.toMatch(/THE BODY|By hand/);
-  expect(second!.lastText).toMatch(
+  expect(first.lastText).toBe("Fix typos in the code");
+  expect(first.system).toContain("Tidies &lt;things&gt;");
+  expect(first.system).not.toMatch(/THE BODY|By hand/);
+  expect(second.lastText).toMatch(
     /^<skill name="tidy" location=".*SKILL\.md">\n.*\n\nTHE BODY\n<\/skill>\n\nthe desk$/,
   );
 });
@@ -94,14 +94,14 @@ test("past the budget, skills are listed by name only, and the prompt says so", 
     Object.fromEntries(Array.from({ length: 80 }, (_, index) => skill(index))),
   );
   await box.ok(["-p", "go"]);
-  expect(model.requests[0]!.system).toMatch(/only their names.*skills\/NAME\/SKILL\.md: s0, /s);
-  expect(model.requests[0]!.system).not.toContain("wordy");
+  expect(model.requests[0].system).toMatch(/only their names.*skills\/NAME\/SKILL\.md: s0, /s);
+  expect(model.requests[0].system).not.toContain("wordy");
 });
 
 test("a prompt that opens with three dashes is the message", async () => {
   const { box, model } = await startCommand(["ok"]);
   await box.ok(["-p", "---\ntitle: x\n---\nhello"]);
-  expect(model.requests[0]!.lastText).toBe("---\ntitle: x\n---\nhello");
+  expect(model.requests[0].lastText).toBe("---\ntitle: x\n---\nhello");
 });
 
 test("a print run waits for a compaction that an extension began, and for what follows it", async () => {

@@ -13,15 +13,15 @@ test("compaction on request adds a summary, follows the instructions and keeps t
   await prompt("old request");
   await prompt(long("recent"));
   const result = await session.compact("keep the file names");
-  expect(requests[3]!.lastText).toMatch(/old request.*keep the file names/s);
-  expect(requests[3]!.tools).toEqual([]);
+  expect(requests[3].lastText).toMatch(/old request.*keep the file names/s);
+  expect(requests[3].tools).toEqual([]);
   expect(result.details).toEqual({ readFiles: [], modifiedFiles: ["a.txt"] });
   expect(session.getContextUsage()?.tokens).toBeNull();
 
   await prompt("go on");
   expect(sent()).toEqual([expect.stringContaining("SUMMARY"), long("recent"), "fine", "go on"]);
-  expect(requests[4]!.system).toBe(requests[0]!.system);
-  expect(requests[4]!.tools).toEqual(requests[0]!.tools);
+  expect(requests[4].system).toBe(requests[0].system);
+  expect(requests[4].tools).toEqual(requests[0].tools);
   expect(JSON.stringify(entries())).toContain("old request");
 });
 
@@ -32,7 +32,7 @@ test("a second summary builds on the first", async () => {
   await session.compact();
   await prompt(long("three"));
   await session.compact();
-  expect(requests[4]!.lastText).toMatch(/two two.*FIRST/s);
+  expect(requests[4].lastText).toMatch(/two two.*FIRST/s);
   expect(session.messages.filter(({ role }) => role === "compactionSummary")).toMatchObject([{ summary: "SECOND" }]);
 });
 
@@ -43,8 +43,8 @@ test("near the limit it compacts between turns, and keeps a call with its result
   );
   expect(await prompt("the task")).toBe("done");
   expect(ofType("compaction_end")).toMatchObject([{ reason: "threshold", aborted: false }]);
-  expect(requests[2]!.lastText).toContain("the task");
-  expect(requests[3]!.messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool"]);
+  expect(requests[2].lastText).toContain("the task");
+  expect(requests[3].messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool"]);
 });
 
 test("an overflow is recovered from once", async () => {
@@ -71,8 +71,8 @@ test("a conversation too long for the summariser is read in parts", async () => 
   await prompt(`START ${"x".repeat(10_000)} END`);
   await prompt(long("recent"));
   expect((await session.compact()).summary).toBe("notes 3");
-  expect(requests[2]!.lastText).toContain("START");
-  expect(requests[3]!.lastText).toMatch(/END.*notes 2/s);
+  expect(requests[2].lastText).toContain("START");
+  expect(requests[3].lastText).toMatch(/END.*notes 2/s);
 });
 
 test.each([
@@ -120,11 +120,11 @@ test("going back in the tree can carry a summary, and erases nothing", async () 
   );
   await prompt("a");
   await prompt("try this");
-  const { entryId } = session.getUserMessagesForForking()[1]!;
+  const { entryId } = session.getUserMessagesForForking()[1];
   const result = await session.navigateTree(entryId, { summarize: true, label: "tried" });
   expect(result.editorText).toBe("try this");
-  expect(requests[2]!.lastText).toContain("dead end");
-  expect(session.sessionManager.getLabel(result.summaryEntry!.id)).toBe("tried");
+  expect(requests[2].lastText).toContain("dead end");
+  expect(session.sessionManager.getLabel(result.summaryEntry.id)).toBe("tried");
   expect(moves).toMatchObject([{ fromExtension: false, summaryEntry: { summary: "LESSON" } }]);
   await prompt("try that");
   expect(sent()).toEqual(["a", "one", expect.stringContaining("LESSON"), "try that"]);
@@ -137,7 +137,7 @@ test("a move that is cancelled, fails or comes during a run leaves the branch al
     pi.on("session_before_tree", () => ({ cancel }));
   });
   await prompt("a");
-  const { entryId } = session.getUserMessagesForForking()[0]!;
+  const { entryId } = session.getUserMessagesForForking()[0];
   const leaf = session.sessionManager.getLeafId();
   expect(await session.navigateTree(entryId)).toEqual({ cancelled: true });
   cancel = false;

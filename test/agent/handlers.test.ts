@@ -55,8 +55,8 @@ test("context handlers change a request, not the session, and cannot lose the pr
   await prompt("a");
   await prompt("b");
   expect(sent()).toEqual(["b!"]);
-  expect(requests[1]!.system).toContain("coding agent");
-  expect(requests[1]!.tools).toContain("read");
+  expect(requests[1].system).toContain("coding agent");
+  expect(requests[1].tools).toContain("read");
   expect(JSON.stringify(session.messages)).not.toContain("b!");
 });
 
@@ -76,9 +76,9 @@ test("before_agent_start changes last for one run, and each is traced to its ext
     },
   );
   await prompt("a");
-  expect(requests[0]!.system).toMatch(/<mood>\ncalm\n<\/mood>\nLAST$/);
+  expect(requests[0].system).toMatch(/<mood>\ncalm\n<\/mood>\nLAST$/);
   expect(sent()).toEqual(["a", "psst"]);
-  expect([trace.text, trace.live]).toEqual([requests[0]!.system, requests[0]!.system]);
+  expect([trace.text, trace.live]).toEqual([requests[0].system, requests[0].system]);
   expect(new Set(trace.changes.map((change: any) => change.extensionPath)).size).toBe(2);
   expect(trace.sections.map((section: any) => section.text).join("\n\n")).toBe(trace.changes[0].before);
   expect(trace.sections.find(({ name }: any) => name === "project_context").sources).toEqual([
@@ -86,7 +86,7 @@ test("before_agent_start changes last for one run, and each is traced to its ext
   ]);
   isOn = false;
   await prompt("b");
-  expect(requests[1]!.system).not.toMatch(/calm|LAST/);
+  expect(requests[1].system).not.toMatch(/calm|LAST/);
 });
 
 test("provider hooks see and change the real request", async () => {
@@ -180,7 +180,7 @@ test("sendMessage stores, waits for the next prompt, or starts a turn", async ()
   });
   await runCommand("send");
   expect(sent()).toEqual(["stored", "now", "later"]);
-  expect(requests[0]!.system).toContain("coding agent");
+  expect(requests[0].system).toContain("coding agent");
 });
 
 test("tools registered or switched during a run are offered in its next request", async () => {
@@ -195,9 +195,9 @@ test("tools registered or switched during a run are offered in its next request"
     );
   });
   await prompt("go");
-  expect(requests[0]!.tools).toEqual(["read", "bash", "edit", "write", "unlock"]);
-  expect(requests[1]!.tools).toEqual(["read", "dormant", "late"]);
-  expect(requests[1]!.system).toContain("late: arrived late");
+  expect(requests[0].tools).toEqual(["read", "bash", "edit", "write", "unlock"]);
+  expect(requests[1].tools).toEqual(["read", "dormant", "late"]);
+  expect(requests[1].system).toContain("late: arrived late");
 });
 
 test("a tool or a command that runs a tool passes the same gates", async () => {
@@ -230,13 +230,13 @@ test("a provider registered by a command is usable at once", async () => {
       async handler(_, ctx) {
         const { baseUrl, api } = ctx.model!;
         pi.registerProvider("fresh", { baseUrl, api, apiKey: "key", models: [{ id: "new" }] as never });
-        await pi.setModel(ctx.modelRegistry.find("fresh", "new")!);
+        await pi.setModel(ctx.modelRegistry.find("fresh", "new"));
       },
     });
   });
   await runCommand("add");
   await prompt("go");
-  expect(requests[0]!.model).toBe("new");
+  expect(requests[0].model).toBe("new");
   expect(session.settingsManager.getDefaultModel()).toBeUndefined();
 });
 

@@ -88,10 +88,10 @@ test("a swap releases all that the old version held, and disturbs nobody else", 
   expect(log).toEqual(["v1 started", "v1 stopped", "v2 started", "v2 heard"]);
   expect([...screen.keys()]).toEqual(["v2"]);
   expect(await Promise.all(dialogs.slice(0, 2))).toEqual([undefined, false]);
-  expect(requests[0]!.tools.filter((name) => name.startsWith("v"))).toEqual(["v2"]);
+  expect(requests[0].tools.filter((name) => name.startsWith("v"))).toEqual(["v2"]);
   expect(session.extensionRunner.getRegisteredCommands().map(({ name }) => name)).toEqual(["v2"]);
   expect(session.modelRuntime.getModels("shared").map(({ id }) => id)).toEqual(["v2"]);
-  expect(() => apis[0]!.getActiveTools()).toThrow("reloaded");
+  expect(() => apis[0].getActiveTools()).toThrow("reloaded");
 
   await session.replaceExtension("ext", undefined);
   expect(session.modelRuntime.getModels("shared")).toEqual([]);
@@ -126,7 +126,7 @@ test("after a new session, the old context fails clearly and the new one works",
   });
   await runCommand("fresh");
   expect(fromOld).toContain("closed or replaced");
-  expect(requests[0]!.lastText).toBe("hello");
+  expect(requests[0].lastText).toBe("hello");
   expect(starts).toEqual(["startup", "new"]);
 });
 

@@ -165,7 +165,7 @@ test("a shell command of the user's never parts a call from its result", async (
     "bashExecution",
     "assistant",
   ]);
-  expect(agent.requests[1]!.lastText).toContain("typed");
+  expect(agent.requests[1].lastText).toContain("typed");
 });
 
 test("tokens, cache use and cost are counted", async () => {
@@ -190,6 +190,6 @@ test("two sessions in one process share nothing", async () => {
   const one = await start({ replies: ["1"] }, (pi) => pi.registerTool(tool("only_one")));
   const two = await start({ replies: ["2"] });
   expect(await Promise.all([one.prompt("a"), two.prompt("b")])).toEqual(["1", "2"]);
-  expect(one.requests[0]!.tools).toContain("only_one");
-  expect(two.requests[0]!.tools).not.toContain("only_one");
+  expect(one.requests[0].tools).toContain("only_one");
+  expect(two.requests[0].tools).not.toContain("only_one");
 });

@@ -61,7 +61,7 @@ test("request_failed can move a request to another model", async () => {
   const model = { models: [{ id: "main" }, { id: "spare" }] };
   const { prompt, requests } = await start({ model, replies: [{ status: 401, error: "no" }, "ok"] }, (pi) => {
     pi.on("request_failed", async (_, ctx) => ({
-      retry: await pi.setModel(ctx.modelRegistry.find("scripted", "spare")!),
+      retry: await pi.setModel(ctx.modelRegistry.find("scripted", "spare")),
     }));
   });
   expect(await prompt("go")).toBe("ok");

@@ -24,7 +24,7 @@ export async function start({ settings = {}, ...options }: Options, ...extension
     ofType: (type: string) => events.filter((event) => event.type === type),
     entries: () => session.sessionManager.getEntries() as any[],
     /** The texts that a request carried, without the system prompt. */
-    sent: (index = -1) => agent.requests.at(index)!.messages.map(({ text }) => text),
+    sent: (index = -1) => agent.requests.at(index).messages.map(({ text }) => text),
     results: () => session.messages.filter(({ role }) => role === "toolResult") as any[],
   };
 }

@@ -15,16 +15,16 @@ test("a note is intact after a compaction in the middle of a task, and after a r
   await box.ok(["-p", "refactor"]);
   await box.ok(["-c", "-p", "go on"]);
   for (const index of [3, 4]) {
-    const [summary, notes] = model.requests[index]!.messages;
-    expect(summary!.text).toContain("forgets it");
-    expect(notes!.text).toContain(note);
+    const [summary, notes] = model.requests[index].messages;
+    expect(summary.text).toContain("forgets it");
+    expect(notes.text).toContain(note);
   }
 });
 
 test("project notes pass from one run to the next, and not to another project", async () => {
   const search = { toolCalls: [{ name: "note_search", arguments: { query: "staging" } }] };
   const { box } = await sandboxWithModel((request) =>
-    request.messages.at(-1)!.role === "tool" ? request.lastText : search,
+    request.messages.at(-1).role === "tool" ? request.lastText : search,
   );
   await box.ok(["install", "builtin:notes"]);
   await box.ok(["-p", "/notes remember Staging is reset on Mondays"]);

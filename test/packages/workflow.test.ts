@@ -29,7 +29,7 @@ test("after a kill, a workflow resumes without running a finished step again", a
   expect(await workflow("run job")).toMatchObject({ code: 2, stderr: expect.stringContaining("/workflow repeat job") });
   expect(model.requests).toHaveLength(1);
   expect((await workflow("repeat job")).code).toBe(0);
-  expect(model.requests[1]!.lastText).toBe("Add one to 41");
+  expect(model.requests[1].lastText).toBe("Add one to 41");
   expect(box.read("log")).toBe("once\n42\n");
 });
 

@@ -7,7 +7,7 @@ function fold(text: string): string {
 }
 
 /** Notes with more of the query's words, and rarer ones, come first; then newer ones. No query gives the newest. */
-export function rankNotes(notes: ProjectNote[], query: string): ProjectNote[] {
+function rankNotes(notes: ProjectNote[], query: string): ProjectNote[] {
   const words = new Set(fold(query).match(/[\p{L}\p{N}]+/gu));
   const ranked = notes.toReversed().map((note) => ({ note, text: fold(note.text), score: 0 }));
   for (const word of words) {

@@ -12,7 +12,7 @@ import {
 import { resolveInputs, type Workflow } from "./definition.ts";
 import { type Decision, finishStep, type Run } from "./step.ts";
 
-export function finishedCount({ steps }: Checkpoint): number {
+function finishedCount({ steps }: Checkpoint): number {
   return steps.filter(({ status }) => status === "done" || status === "skipped").length;
 }
 

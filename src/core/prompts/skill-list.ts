@@ -3,7 +3,7 @@ import type { Skill } from "../resources.ts";
 import { escapeXml, tagged } from "./xml.ts";
 
 /** About 12,000 tokens, which are paid for on every request. */
-export const SKILL_BUDGET_CHARS = 40_000;
+const SKILL_BUDGET_CHARS = 40_000;
 
 function describe({ name, description, filePath }: Skill): string {
   const fields = Object.entries({ name, description, location: filePath });
