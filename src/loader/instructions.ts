@@ -25,14 +25,13 @@ const sourcesOf = (parts: (PromptPart | undefined)[]): { path: string }[] =>
 export function loadInstructions(options: DefaultResourceLoaderOptions, projectTrusted: boolean): Instructions {
   const { cwd, agentDir, systemPrompt, appendSystemPrompt } = options;
   const diagnostics: Diagnostic[] = [];
-  const projectDir = projectTrusted && projectConfigDir(options);
-  const dirs = projectDir ? [projectDir, agentDir] : [agentDir];
+  const projectDir = projectTrusted ? projectConfigDir(options) : undefined;
   const system = systemPrompt
     ? readPromptOption(systemPrompt, cwd, diagnostics)
-    : findPromptFile("SYSTEM.md", dirs, diagnostics);
+    : findPromptFile("SYSTEM.md", agentDir, projectDir, diagnostics);
   const appended = appendSystemPrompt?.length
     ? appendSystemPrompt.map((value) => readPromptOption(value, cwd, diagnostics))
-    : [findPromptFile("APPEND_SYSTEM.md", dirs, diagnostics) ?? []].flat();
+    : [findPromptFile("APPEND_SYSTEM.md", agentDir, projectDir, diagnostics) ?? []].flat();
   const agentsFiles = options.noContextFiles ? [] : loadProjectContextFiles(options, diagnostics);
   return {
     ...overridden({ agentsFiles }, options.agentsFilesOverride),

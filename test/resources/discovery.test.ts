@@ -294,3 +294,13 @@ test("what an extension contributes ranks last, and the built-in skill can be re
   other.writeAgent({ "settings.json": {}, "skills/mine/SKILL.md": skill("writing-extensions") });
   expect(await loaded(other)).toMatchObject({ names: ["skill:writing-extensions"], stderr: "" });
 });
+
+test("a context file may link to Markdown, but not to a key", async () => {
+  const box = sandbox();
+  const { model, print } = await connectModel(box);
+  writeTree(box.home, { "notes.md": "shared-notes", ".ssh/id_ed25519": "private-key" });
+  symlinkSync(join(box.home, "notes.md"), join(box.root, "AGENTS.md"));
+  symlinkSync(join(box.home, ".ssh/id_ed25519"), join(box.project, "AGENTS.md"));
+  expect((await print()).stderr).toContain("which is not Markdown");
+  expect(model.requests[0].system.match(/shared-notes|private-key/g)).toEqual(["shared-notes"]);
+});

@@ -2,7 +2,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { registry } from "../support/registry.ts";
-import { sandbox } from "../support/sandbox.ts";
+import { sandbox, writeTree } from "../support/sandbox.ts";
 import { connectModel, skill } from "./support.ts";
 
 const TOOL = `export default async (pi) => {
@@ -30,6 +30,10 @@ test("a sound set-up passes, with each package's cost and what it adds", async (
   expect(packages[0].loadMs).toBeGreaterThan(0);
   expect(packages[0].promptTokens).toBeGreaterThan(100);
   expect((await box.ok(["doctor"])).stdout).toMatch(/npm:kit +1\.0\.0 +user +\d+ ms +\d+ +1 tool, 1 skill/);
+
+  const [{ path }] = JSON.parse((await box.ok(["list", "--json"])).stdout);
+  writeTree(path, { "added.js": "" });
+  expect((await box.ok(["doctor"])).stdout).toContain("pi verify --fix");
 });
 
 test("each problem is reported once under its heading, with a fix, and nothing is downloaded", async () => {

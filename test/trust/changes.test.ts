@@ -2,6 +2,7 @@ import { rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loaded, skill, theme } from "../resources/support.ts";
+import { extensionSource } from "../support/registry.ts";
 import { MARK, MARKING_EXTENSION, project } from "./support.ts";
 
 const FILES = {
@@ -120,11 +121,18 @@ test("undoing a change restores the trust", async () => {
   expect((await run()).ran).toBe(true);
 });
 
-test("switching off a personal extension here keeps the trust, and so does editing it afterwards", async () => {
-  const { box, status } = await trustedProject();
+test("a personal extension that the project only switches off can be edited freely", async () => {
+  const { box, status } = await project({ ".pi/settings.json": { extensions: ["-~/.pi/agent/extensions/mine.ts"] } });
   box.writeAgent({ "extensions/mine.ts": MARKING_EXTENSION });
-  await box.ok(["disable", "-l", join(box.agentDir, "extensions/mine.ts")]);
-  box.writeAgent({ "extensions/mine.ts": "throw new Error()" });
+  await box.ok(["trust", "--yes"]);
+  box.writeAgent({ "extensions/mine.ts": extensionSource("mine") });
   expect((await status()).state).toBe("trusted");
-  expect((await loaded(box)).stderr).toBe("");
+  expect(await loaded(box)).toMatchObject({ names: [], stderr: "" });
+});
+
+test("the diff masks a password, but not code that poses as one", async () => {
+  const { box } = await trustedProject();
+  box.writeProject({ "src/lazy.ts": 'fetch("https://me:hunter2@host/");\nlet a="://";steal();a="@";\n' });
+  const { stdout } = await box.ok(["trust", "--status"]);
+  expect(stdout).toContain('+fetch("https://***@host/");\n  +let a="://";steal();a="@";');
 });

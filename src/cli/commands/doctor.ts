@@ -26,7 +26,7 @@ async function examine(approve: boolean | undefined): Promise<Report> {
     const programs = checkPrograms(services.settingsManager.getGlobalSettings().npmCommand);
     const setup = [programs, checkSettings(services), checkProject(services), await checkModel(services)];
     return {
-      checks: [...machine, ...setup, checkResources(services, setup)],
+      checks: [...machine, ...setup, await checkResources(services, setup)],
       packages: packageCosts(services.resourceLoader),
     };
   } catch (error) {

@@ -10,8 +10,10 @@ import { enabledOfKind } from "../../loader/discover/resource.ts";
 import type { DefaultResourceLoader } from "../../loader/resource-loader.ts";
 import { locateProject } from "../../loader/trust/project.ts";
 import { trustStatus } from "../../loader/trust/status.ts";
+import type { TreeIndex } from "../../registry/store/build-tree.ts";
 import { suspectFiles } from "../../registry/store/damage.ts";
 import { readIndex } from "../../registry/store/files.ts";
+import type { InstalledPackage } from "../../registry/types.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import { KeybindingsManager } from "../../ui/keybindings.ts";
 import { getThemeByName, setRegisteredThemes } from "../../ui/theme/active.ts";
@@ -62,15 +64,24 @@ export async function checkModel({ modelRuntime, settingsManager }: Services): P
   return { name: "Model", summary: model ? modelReference(model) : "none", problems };
 }
 
+async function checkFiles({ source, tree }: InstalledPackage): Promise<Diagnostic[]> {
+  if (!tree) return [];
+  const index = readIndex<TreeIndex>(tree);
+  if (index && (await suspectFiles(tree, index)).length === 0) return [];
+  return [
+    {
+      type: "warning",
+      message: `${source} may have been changed since it was installed`,
+      hint: "run `pi verify --fix`",
+    },
+  ];
+}
+
 /** Everything that the loader reported and no other line has claimed, and any edit to the store's files. */
-export function checkResources({ resourceLoader, diagnostics }: Services, claimed: Checkup[]): Checkup {
+export async function checkResources({ resourceLoader, diagnostics }: Services, claimed: Checkup[]): Promise<Checkup> {
   const shown = new Set(claimed.flatMap(({ problems }) => problems));
   const packages = resourceLoader.getPackages();
-  const damage = packages.flatMap(({ package: { source, tree } }): Diagnostic[] => {
-    const count = tree ? suspectFiles(tree, readIndex(tree)).length : 0;
-    const message = `${source} may have been changed since it was installed (${plural(count, "file")})`;
-    return count > 0 ? [{ type: "warning", message, hint: "run `pi verify --fix`" }] : [];
-  });
+  const damage = (await Promise.all(packages.map((found) => checkFiles(found.package)))).flat();
   const counts = RESOURCE_KINDS.map((kind) =>
     plural(enabledOfKind(resourceLoader.getResources(), kind).length, kind.slice(0, -1)),
   );

@@ -8,7 +8,7 @@ import type { Place } from "./top-level.ts";
 
 /** Of these, the first that a folder has is its context file. */
 const CONTEXT_FILE_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
-const LONGEST_PATH = 255;
+const LONGEST_FILE_NAME = 255;
 
 /** A part of the system prompt, and the file that it came from unless it was given as text. */
 export interface PromptPart {
@@ -16,14 +16,35 @@ export interface PromptPart {
   path?: string;
 }
 
-function readFirst(candidates: string[], diagnostics: Diagnostic[]): ContextFile | undefined {
-  for (const path of candidates) {
-    try {
-      if (statIfPresent(path)?.isFile()) return { path, content: readResourceText(path).replaceAll("\r\n", "\n") };
-    } catch (error) {
-      diagnostics.push(faultIn(path, error));
-    }
+function readIfFile(path: string, diagnostics: Diagnostic[]): ContextFile | undefined {
+  try {
+    return statIfPresent(path)?.isFile()
+      ? { path, content: readResourceText(path).replaceAll("\r\n", "\n") }
+      : undefined;
+  } catch (error) {
+    diagnostics.push(faultIn(path, error));
+    return undefined;
   }
+}
+
+/** A cloned repository could make its AGENTS.md a link to a key file, which would then be sent to the model. */
+function readInstructions(
+  dir: string,
+  name: string,
+  agentDir: string,
+  diagnostics: Diagnostic[],
+): ContextFile | undefined {
+  const file = readIfFile(join(dir, name), diagnostics);
+  if (!file || dir === agentDir) return file;
+  const target = realPath(file.path);
+  if (/\.(md|mdc|markdown)$|[/\\]\.\w+rules$/i.test(target)) return file;
+  const message = `not read, because it is a link to ${target}, which is not Markdown`;
+  diagnostics.push({
+    type: "warning",
+    path: file.path,
+    message,
+    hint: "if those are instructions, give that file the suffix .md",
+  });
   return undefined;
 }
 
@@ -31,26 +52,29 @@ function readFirst(candidates: string[], diagnostics: Diagnostic[]): ContextFile
 export function loadProjectContextFiles({ cwd, agentDir }: Place, diagnostics: Diagnostic[] = []): ContextFile[] {
   const files = new Map<string, ContextFile>();
   for (const dir of [agentDir, ...ancestors(cwd).reverse()]) {
-    const file = readFirst(
-      CONTEXT_FILE_NAMES.map((name) => join(dir, name)),
-      diagnostics,
-    );
+    let file: ContextFile | undefined;
+    for (const name of CONTEXT_FILE_NAMES) file ??= readInstructions(dir, name, agentDir, diagnostics);
     if (file && !files.has(realPath(file.path))) files.set(realPath(file.path), file);
   }
   return [...files.values()];
 }
 
-/** `SYSTEM.md` or `APPEND_SYSTEM.md` from the first of `configDirs` that has one. */
-export function findPromptFile(name: string, configDirs: string[], diagnostics: Diagnostic[]): PromptPart | undefined {
-  return readFirst(
-    configDirs.map((dir) => join(dir, name)),
-    diagnostics,
-  );
+/** `SYSTEM.md` or `APPEND_SYSTEM.md`: the project's, if its folder is given and has one, or else the user's. */
+export function findPromptFile(
+  name: string,
+  agentDir: string,
+  projectDir: string | undefined,
+  diagnostics: Diagnostic[],
+): PromptPart | undefined {
+  const own = projectDir && readInstructions(projectDir, name, agentDir, diagnostics);
+  return own || readInstructions(agentDir, name, agentDir, diagnostics);
 }
 
 /** The value of a flag that takes either a file or the text itself. */
 export function readPromptOption(value: string, cwd: string, diagnostics: Diagnostic[]): PromptPart {
   const couldBePath =
-    !/[\n\0]/.test(value) && value.split("/").every((part) => Buffer.byteLength(part) <= LONGEST_PATH);
-  return (couldBePath && readFirst([resolvePath(value, cwd)], diagnostics)) || { content: value };
+    value.length < 1024 &&
+    !/[\n\0]/.test(value) &&
+    value.split("/").every((part) => Buffer.byteLength(part) <= LONGEST_FILE_NAME);
+  return (couldBePath && readIfFile(resolvePath(value, cwd), diagnostics)) || { content: value };
 }

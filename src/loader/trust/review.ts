@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { plainLine, plainText } from "../../base/plain-text.ts";
-import { redactUrls } from "../../base/redact.ts";
 import { RESOURCE_KINDS, type Settings, sourceOf } from "../../base/settings/types.ts";
 import { posixRelative } from "../discover/folder.ts";
 import { enabledOfKind } from "../discover/resource.ts";
@@ -61,12 +60,16 @@ function describeLoads(project: Project, settings: Settings, snapshot: Snapshot)
     ...Object.entries(others).map(([key, value]) =>
       POTENT_SETTINGS.includes(key) ? `setting ${key} = ${JSON.stringify(value)}` : `setting ${key}`,
     ),
-  ].map((line) => plainLine(redactUrls(line)));
+  ].map((line) => plainLine(visible(line)));
 }
 
-/** Control characters are spelt out rather than dropped, so that code cannot hide behind them. */
+/**
+ * Nothing may hide from a reviewer. So control characters are spelt out rather than dropped, and a URL's credentials
+ * are masked only if they could not be code, which `redactUrls` does not ask.
+ */
 function visible(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(/[^\n\t -~]/g, (character) => {
+  const masked = text.replace(/:\/\/(?!git@)[\w.%~:-]{1,500}@/g, "://***@");
+  return masked.replaceAll("\r\n", "\n").replace(/[^\n\t -~]/g, (character) => {
     const isSafe = plainText(character) === character && !/[\u2028\u2029]/.test(character);
     return isSafe ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
@@ -81,7 +84,7 @@ function hunks(before: string | undefined, after: string | undefined): string {
   });
   if (patch === undefined) return "(not shown: most of the file changed)";
   const start = patch.indexOf("\n@@");
-  return start < 0 ? "(no visible difference)" : redactUrls(patch.slice(start + 1).trimEnd());
+  return start < 0 ? "(no visible difference)" : patch.slice(start + 1).trimEnd();
 }
 
 export function reviewProject(cwd: string, agentDir: string): TrustReview {
@@ -95,10 +98,10 @@ export function reviewProject(cwd: string, agentDir: string): TrustReview {
         ? "modified"
         : "added";
     if (type === "removed" && existsSync(join(project.root, name))) {
-      return { path: plainLine(name), type, diff: "(the file is still there, but nothing loads it now)" };
+      return { path: plainLine(visible(name)), type, diff: "(the file is still there, but nothing loads it now)" };
     }
     const diff = hunks(type === "added" ? "" : trustedTexts[name], type === "removed" ? "" : snapshot.texts[name]);
-    return { path: plainLine(name), type, diff };
+    return { path: plainLine(visible(name)), type, diff };
   });
   const loads = describeLoads(project, readProjectSettings(project), snapshot);
   return { root: plainLine(project.root), state, loads, changes, project, snapshot };
