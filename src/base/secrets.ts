@@ -20,14 +20,20 @@ const SECRET_SHAPES = [
   /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
 ];
 
-function ambientSecrets(): string[] {
-  return Object.entries(process.env).flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) && value.length >= MIN_AMBIENT_LENGTH ? value : [],
-  );
+function secretsAmong(named: Record<string, string | undefined>): string[] {
+  return Object.entries(named).flatMap(([name, value = ""]) => {
+    const secret = value.replace(/^Bearer /, "");
+    return SECRET_NAME.test(name) && secret.length >= MIN_AMBIENT_LENGTH ? secret : [];
+  });
+}
+
+/** Hides only the credentials in `headers`, so that the text keeps its structure. */
+export function hideKeys(text: string, headers: Record<string, string>): string {
+  return secretsAmong(headers).reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
 
 function createRedactor(known: readonly string[]): (text: string) => string {
-  const spellings = [...known, ...ambientSecrets()]
+  const spellings = [...known, ...secretsAmong(process.env)]
     .filter((secret) => secret !== "")
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
     .sort((a, b) => b.length - a.length);

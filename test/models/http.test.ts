@@ -142,3 +142,18 @@ test("an extension that wraps the global fetch sees model requests", async () =>
     stderr: expect.stringMatching(/^true .*completions/),
   });
 });
+
+test("a proxy that never opens its tunnel times out", async () => {
+  const { box } = await sandboxWithModel([]);
+  const proxy = createServer().on("connect", (_request, socket) =>
+    socket
+      .on("error", () => {})
+      .resume()
+      .on("end", () => socket.destroy()),
+  );
+  box.writeAgent({
+    "models.json": { providers: { p: provider("https://127.0.0.1:1") } },
+    "settings.json": { ...NO_RETRIES, httpIdleTimeoutMs: 200, httpProxy: `http://${await listen(proxy)}` },
+  });
+  expect(await box.run(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringMatching(/timed out/i) });
+});

@@ -36,12 +36,15 @@ describe.each([
 
   test("retries a rate limit and a reply that breaks off, and reports a refusal", async () => {
     const { box } = await sandboxWithModel(
-      [{ status: 429 }, { text: "half", cut: true }, "whole", { status: 401, error: "wrong key" }],
+      [{ status: 429 }, { text: "half", cut: true }, "whole", { status: 401, error: "wrong key scripted-key" }],
       { api },
     );
     box.writeAgent({ "settings.json": { retry: { baseDelayMs: 1 } } });
     expect(await box.ok(["-p", "go"])).toMatchObject({ stdout: "whole\n" });
-    expect(await box.run(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("wrong key") });
+    expect(await box.run(["-p", "go"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("wrong key [redacted]"),
+    });
   });
 });
 

@@ -124,6 +124,7 @@ describe("models.json", () => {
     ['"models": [{ "id": "m",\n"contextWindow": "8k" }]', /models\.json:3:\d+: .*contextWindow: expected a number/],
     ['"models": [\n{ "id": "m" }]', /models\.json:3:\d+: .*m needs "baseUrl"/],
     ['"models": [\n"m"]', /models\.json:3:\d+: .*expected an object/],
+    ['\n"baseUrl": "localhost:11434"', /models\.json:3:\d+: .*must begin with http/],
     ['"apiKey": "k"\n"api": "x"', /models\.json:3:\d+: comma expected/],
   ])("with %j stops a run, naming the line", async (fields, message) => {
     const box = sandbox();

@@ -8,6 +8,7 @@ import type { ProviderEntry } from "./provider-config.ts";
 /** Only what Pier relies on is checked: the fields of a newer Pi, and pi-ai's `compat` flags, pass through. */
 function modelsFileSchema(): z.ZodMiniType {
   const text = z.string("expected a string").check(z.minLength(1, "must not be empty"));
+  const address = text.check(z.regex(/^\w+:\/\//, "must begin with http:// or https://"));
   const number = z.number("expected a number");
   const object = (shape: z.core.$ZodShape): z.ZodMiniType => z.object(shape, "expected an object");
   const mapOf = (value: z.ZodMiniType): z.ZodMiniType => z.record(z.string(), value, "expected an object");
@@ -22,7 +23,7 @@ function modelsFileSchema(): z.ZodMiniType {
     headers: z.optional(mapOf(z.string("expected a string"))),
     compat: anyObject,
   };
-  const location = { api: z.optional(text), baseUrl: z.optional(text) };
+  const location = { api: z.optional(text), baseUrl: z.optional(address) };
   const traits = {
     ...shared,
     reasoning: flag,

@@ -1,6 +1,6 @@
 import type { FetchFor } from "../compose.ts";
 import { LeanHeaders } from "./lean-headers.ts";
-import { isAnyProxySet, proxyFor } from "./proxy.ts";
+import { hasProxy, proxyFor } from "./proxy.ts";
 import { type HttpRequest, send } from "./request.ts";
 import { toLeanResponse, toStandardResponse } from "./response.ts";
 
@@ -53,19 +53,30 @@ function withProxySupport(direct: Fetch): Fetch {
   return async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
     const choosesItsRoute = init !== undefined && "dispatcher" in init;
-    return (!choosesItsRoute && /^https?:$/.test(url.protocol) && proxyFor(url) ? proxied : direct)(input, init);
+    return (!choosesItsRoute && proxyFor(url) ? proxied : direct)(input, init);
+  };
+}
+
+/** A server may quote the key that it refuses, and its words are printed and saved in the session. */
+function withoutEchoedKeys(inner: Fetch): Fetch {
+  return async (input, init) => {
+    const response = await inner(input, init);
+    if (response.status < 400) return response;
+    const { hideKeys } = await import("../../../base/secrets.ts");
+    return new Response(hideKeys(await response.text(), Object.fromEntries(new Headers(init?.headers))), response);
   };
 }
 
 /** Applies the proxy to the whole process, and returns the `fetch` to use for each protocol. */
 export function prepareHttp({ proxy, idleTimeoutMs = DEFAULT_IDLE_TIMEOUT_MS }: HttpOptions = {}): FetchFor {
   if (proxy) for (const name of ["HTTP_PROXY", "HTTPS_PROXY"]) process.env[name] ||= proxy;
-  if (!untouchedFetch && isAnyProxySet()) globalThis.fetch = withProxySupport(globalThis.fetch);
+  if (!untouchedFetch && ["http:", "https:"].some(hasProxy)) globalThis.fetch = withProxySupport(globalThis.fetch);
   untouchedFetch ??= globalThis.fetch;
   return (api) => {
     // The AWS SDK has its own HTTP client, and refuses any other.
     if (api === "bedrock-converse-stream") return undefined;
-    if (globalThis.fetch === untouchedFetch) return createFetch(idleTimeoutMs, { lean: LEAN_APIS.includes(api) });
+    if (globalThis.fetch === untouchedFetch)
+      return withoutEchoedKeys(createFetch(idleTimeoutMs, { lean: LEAN_APIS.includes(api) }));
     // An extension has wrapped the global to see or change requests, and expects the standard types.
     return (input, init) => globalThis.fetch(input, { ...init, headers: new Headers(init?.headers) });
   };

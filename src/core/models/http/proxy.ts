@@ -5,15 +5,14 @@ import { resolveHttpProxyUrlForTarget } from "@earendil-works/pi-ai/utils/node-h
 
 const agents = new Map<string, Agent>();
 
-export function isAnyProxySet(): boolean {
-  return ["http_proxy", "https_proxy", "all_proxy"].some(
-    (name) => process.env[name] || process.env[name.toUpperCase()],
-  );
+export function hasProxy(protocol: string): boolean {
+  const variable = protocol.replace(":", "_proxy");
+  return Boolean(process.env[variable] || process.env[variable.toUpperCase()]);
 }
 
-/** The proxy for `url` by `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY`, read as pi-ai reads them. */
+/** The proxy for `url` by `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`, read as pi-ai reads them. */
 export function proxyFor(url: URL): URL | undefined {
-  return isAnyProxySet() ? resolveHttpProxyUrlForTarget(url) : undefined;
+  return hasProxy(url.protocol) ? resolveHttpProxyUrlForTarget(url) : undefined;
 }
 
 /** Nothing for a direct connection, which Node's global agent keeps alive. */

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from "node:http";
+import type { ClientRequest, IncomingMessage } from "node:http";
 import { errorCode } from "../../../base/errors.ts";
 import { routeTo } from "./proxy.ts";
 
@@ -14,10 +14,19 @@ export interface HttpRequest {
   idleTimeoutMs: number;
 }
 
+const CONNECT_TIMEOUT_MS = 15_000;
 const MAX_REDIRECTS = 20;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 /** Providers put keys in headers of their own naming, so only these follow a redirect to another origin. */
 const HARMLESS_HEADERS = /^(accept(-.+)?|content-(type|encoding)|user-agent)$/;
+
+/** A host that drops packets should fail over in seconds, and not after the long silence that a thinking model gets. */
+function limitConnecting(request: ClientRequest, limitMs: number, onTimeout: () => void): void {
+  const timer = setTimeout(onTimeout, limitMs).unref();
+  const cancel = (): void => clearTimeout(timer);
+  request.once("close", cancel);
+  request.once("socket", (socket) => (socket.connecting ? socket.once("connect", cancel) : cancel()));
+}
 
 async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
   const { url, method, headers, body, signal, idleTimeoutMs } = outgoing;
@@ -35,6 +44,9 @@ async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
     const abort = (): void => stop(signal?.reason);
     signal?.addEventListener("abort", abort, { once: true });
     request.on("close", () => signal?.removeEventListener("abort", abort));
+    limitConnecting(request, Math.min(CONNECT_TIMEOUT_MS, idleTimeoutMs || CONNECT_TIMEOUT_MS), () =>
+      stop(new Error(`timed out: could not connect to ${url.host}`)),
+    );
     request.on("timeout", () => {
       if (idleTimeoutMs > 0) stop(new Error(`timed out: ${url.host} sent nothing for ${idleTimeoutMs / 1000} s`));
     });
