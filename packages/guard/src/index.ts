@@ -11,7 +11,8 @@ import { MODES } from "./schema.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 
 function briefModel(policy: Policy): string {
-  const sandbox = "Each command gets an empty /tmp, and its background processes end with it.";
+  const sandbox =
+    "Each command gets an empty /tmp, so open saved output with read. Its background processes end with it.";
   return [
     describePolicy(policy),
     policy.mode !== "full" && sandbox,
