@@ -50,7 +50,9 @@ test("tool_result patches chain, and replaced content takes its structured twin 
 test("context handlers change a request, not the session, and cannot lose the prompt", async () => {
   const { prompt, requests, sent, session } = await start({ replies: ["one", "two"] }, (pi) => {
     pi.on("context", ({ messages }) => ({ messages: messages.slice(-1) }));
-    pi.on("context", ({ messages }: any) => void (messages[0].content[0].text += "!"));
+    pi.on("context", ({ messages }: any) => {
+      messages[0].content[0].text += "!";
+    });
   });
   await prompt("a");
   await prompt("b");
@@ -66,13 +68,17 @@ test("before_agent_start changes last for one run, and each is traced to its ext
   const { prompt, requests, sent } = await start(
     { replies: ["one", "two"], files: { "AGENTS.md": "house rules" } },
     (pi) =>
-      void pi.on("before_agent_start", (event) => void (isOn && (event.systemPromptOptions.sections.mood = "calm"))),
+      void pi.on("before_agent_start", (event) => {
+        if (isOn) event.systemPromptOptions.sections.mood = "calm";
+      }),
     (pi) => {
       const message = { customType: "hint", content: "psst", display: false };
       pi.on("before_agent_start", (event) =>
         isOn ? { systemPrompt: `${event.systemPrompt}\nLAST`, message } : undefined,
       );
-      pi.on("agent_start", (_, ctx) => void (trace ??= { ...ctx.getSystemPromptTrace(), live: ctx.getSystemPrompt() }));
+      pi.on("agent_start", (_, ctx) => {
+        trace ??= { ...ctx.getSystemPromptTrace(), live: ctx.getSystemPrompt() };
+      });
     },
   );
   await prompt("a");
@@ -92,7 +98,9 @@ test("before_agent_start changes last for one run, and each is traced to its ext
 test("provider hooks see and change the real request", async () => {
   const statuses: number[] = [];
   const { prompt, requests } = await start({ replies: [{ status: 500, error: "x" }, "ok"] }, (pi) => {
-    pi.on("before_provider_headers", ({ headers }) => void (headers["x-trace"] = "7"));
+    pi.on("before_provider_headers", ({ headers }) => {
+      headers["x-trace"] = "7";
+    });
     pi.on("before_provider_request", ({ payload }) => ({ ...(payload as object), temperature: 0.25 }));
     pi.on("after_provider_response", ({ status }) => void statuses.push(status));
   });
@@ -141,7 +149,10 @@ test("a handler that throws is named, and the others and the conversation go on"
   const { prompt, errors } = await start(
     { replies: ["ok"] },
     (pi) => void pi.on("agent_start", () => Promise.reject(new Error("oops"))),
-    (pi) => void pi.on("agent_start", () => void (reached = true)),
+    (pi) =>
+      void pi.on("agent_start", () => {
+        reached = true;
+      }),
   );
   expect(await prompt("go")).toBe("ok");
   expect(reached).toBe(true);
@@ -210,7 +221,9 @@ test("a tool or a command that runs a tool passes the same gates", async () => {
     });
     pi.registerTool(tool("outer", async (...args) => (await args[4].executeTool("bash", { command: "true" })).result));
     pi.registerCommand("run", {
-      handler: async (_, ctx) => void (fromCommand = await ctx.executeTool("bash", { command: "true" })),
+      handler: async (_, ctx) => {
+        fromCommand = await ctx.executeTool("bash", { command: "true" });
+      },
     });
   });
   await prompt("go");
@@ -228,7 +241,7 @@ test("a provider registered by a command is usable at once", async () => {
   const { runCommand, prompt, requests, session } = await start({ replies: ["ok"] }, (pi) => {
     pi.registerCommand("add", {
       async handler(_, ctx) {
-        const { baseUrl, api } = ctx.model!;
+        const { baseUrl, api } = ctx.model;
         pi.registerProvider("fresh", { baseUrl, api, apiKey: "key", models: [{ id: "new" }] as never });
         await pi.setModel(ctx.modelRegistry.find("fresh", "new"));
       },
@@ -244,7 +257,9 @@ test("a message sent just as a task ends is answered, however late it arrives", 
   let ticks = 0;
   const { prompt, sent } = await start({ replies: () => "ok" }, (pi) => {
     let isArmed = false;
-    pi.on("input", ({ source }) => void (isArmed = source !== "extension"));
+    pi.on("input", ({ source }) => {
+      isArmed = source !== "extension";
+    });
     pi.on("agent_before_settle", () => {
       if (!isArmed) return;
       let delay = Promise.resolve();

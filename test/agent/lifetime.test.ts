@@ -25,7 +25,15 @@ test("a factory that throws or overruns leaves nothing behind", async () => {
     throw new Error("late");
   }, runtime);
   await expect(failing).rejects.toThrow("late");
-  const hanging = build((pi) => new Promise(() => void (kept = pi).events.on("ping", heard)), runtime, 10);
+  const hanging = build(
+    (pi) =>
+      new Promise(() => {
+        kept = pi;
+        pi.events.on("ping", heard);
+      }),
+    runtime,
+    10,
+  );
   await expect(hanging).rejects.toThrow("did not finish loading");
   runtime.events.emit("ping", 1);
   expect(heard).not.toHaveBeenCalled();
@@ -138,4 +146,10 @@ test("a listener's error on the bus never reaches the sender", async () => {
   );
   await runCommand("ping");
   expect(errors).toMatchObject([{ event: 'pi.events "ping"' }]);
+});
+
+test("a program can see a factory's providers before there is a session", async () => {
+  const runtime = createExtensionRuntime();
+  await build((pi) => pi.registerProvider("mine", { baseUrl: "http://127.0.0.1:1" }), runtime);
+  expect(runtime.pendingProviderRegistrations).toMatchObject([{ name: "mine", extensionPath: "ext" }]);
 });

@@ -40,7 +40,7 @@ test("with nobody to ask, an approval waits for its code", async () => {
   expect((await workflow("approve job 0000")).code).toBe(2);
   expect((await workflow("skip job")).code).toBe(1);
   expect(() => box.read("deployed")).toThrow();
-  expect((await workflow(/approve job \w+/.exec(waiting.stderr)![0])).code).toBe(0);
+  expect((await workflow(/approve job \w+/.exec(waiting.stderr)[0])).code).toBe(0);
   expect(box.read("deployed")).toBe("yes\n");
 });
 

@@ -23,6 +23,9 @@ export function adoptExtensions(core: SessionCore, extensions: readonly Extensio
   for (const { path = "", message } of installProviders(extensions, models)) {
     runner.emitError({ extensionPath: path, event: "register_provider", error: message });
   }
+  const { runtime } = core.resources.getExtensions();
+  runtime.pendingProviderRegistrations = [];
+  runtime.pendingNativeProviderRegistrations = [];
   tools.invalidate();
   if ([...leaving, ...extensions].some(({ providers }) => providers.length > 0)) refreshModel(core);
 }

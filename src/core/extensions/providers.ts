@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../base/diagnostics.ts";
 import { errorMessage } from "../../base/errors.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
-import type { Extension, ProviderRegistration } from "./types.ts";
+import type { Extension, ExtensionRuntime, ProviderRegistration } from "./types.ts";
 
 function apply(models: ModelRuntime, registration: ProviderRegistration): void {
   if ("provider" in registration) models.registerNativeProvider(registration.provider);
@@ -18,6 +18,13 @@ export function removeProvider(extension: Extension, name: string): void {
   extension.providers = extension.providers.filter((registration) => registration.name !== name);
   extension.models?.unregisterProvider(name);
   extension.host?.changed("providers");
+}
+
+export function listAsPending({ providers, path: extensionPath }: Extension, runtime: ExtensionRuntime): void {
+  for (const registration of providers) {
+    if ("provider" in registration) runtime.pendingNativeProviderRegistrations.push({ ...registration, extensionPath });
+    else runtime.pendingProviderRegistrations.push({ ...registration, extensionPath });
+  }
 }
 
 function applyAll(models: ModelRuntime, extension: Extension, registrations: ProviderRegistration[]): Diagnostic[] {

@@ -3,6 +3,7 @@ import { withTimeLimit } from "../../base/time-limit.ts";
 import type { SourceInfo } from "../resources.ts";
 import { createExtensionAPI } from "./api.ts";
 import { releaseExtension } from "./lifetime.ts";
+import { listAsPending } from "./providers.ts";
 import type { EventBus, Extension, ExtensionFactory, ExtensionRuntime } from "./types.ts";
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -50,6 +51,7 @@ export async function runFactory(factory: ExtensionFactory, options: RunFactoryO
     });
   try {
     await withTimeLimit(factory(createExtensionAPI(extension, options)), timeoutMs, overrun);
+    listAsPending(extension, options.runtime);
     return extension;
   } catch (error) {
     releaseExtension(extension, "the extension failed to load");

@@ -92,6 +92,9 @@ export interface ExtensionRuntime {
   /** Values from the command line, by flag name. */
   flagValues: Map<string, FlagValue>;
   events: EventBus;
+  /** The providers of factories that no session has adopted yet, for a program that picks a model before it has one. */
+  pendingProviderRegistrations: { name: string; config: ProviderConfig; extensionPath: string }[];
+  pendingNativeProviderRegistrations: { provider: Provider; extensionPath: string }[];
 }
 
 export interface LoadExtensionsResult {
