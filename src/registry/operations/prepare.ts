@@ -9,6 +9,7 @@ import { scopeFlag } from "../scope.ts";
 import { type Session, warn } from "../session.ts";
 import { isStored, type StoredSource } from "../source.ts";
 import { type Declaration, shortName } from "../state.ts";
+import { inspectOnce } from "../store/inspections.ts";
 import { lockMismatch } from "../store/origin.ts";
 import { treeOf } from "../store/paths.ts";
 import { ensureTree } from "../store/tree.ts";
@@ -95,7 +96,9 @@ export async function preparePackage(
   const name = shortName(declaration.parsed);
   const { installed, scripts } = await materialise(session, declaration, locked);
   session.context.onProgress?.(`Checking ${name}`);
-  const inspection = await session.context.inspect?.(installed, { compile: true });
+  const { inspect } = session.context;
+  const inspection =
+    inspect && (await inspectOnce(session.agentDir, installed, () => inspect(installed, { compile: true })));
   const errors = inspection?.diagnostics.filter(({ type }) => type === "error") ?? [];
   if (errors.length > 0) {
     const shown = errors.map((error) => formatDiagnostic({ ...error, hint: undefined }).replace(/^error: /, ""));

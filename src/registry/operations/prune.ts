@@ -110,6 +110,7 @@ export function pruneStore(
     const leftovers = [
       ...unwanted("staging", isOwnerAlive),
       ...unwanted("leases", isOwnerAlive),
+      ...unwanted("inspections", (id) => treeIds.has(id)),
       ...unwanted("resolutions", () => !all),
     ];
     const doomed = [...trees, ...downloads, ...leftovers];
