@@ -1,8 +1,8 @@
 /* The part of the public API that Pi does not have. A package that uses it runs in Pier only. */
 export { type Diagnostic, formatDiagnostic } from "../base/diagnostics.ts";
-export { errorCode, errorMessage, formatError, PierError } from "../base/errors.ts";
+export { errorMessage, formatError, PierError } from "../base/errors.ts";
 export { withFileLock } from "../base/file-lock.ts";
-export { readText, readTextIfPresent, realPath, statIfPresent, writeFileAtomic } from "../base/files.ts";
+export { readText, realPath, statIfPresent, writeFileAtomic } from "../base/files.ts";
 export { ancestors, findProjectRoot, findRepositoryRoot, isInside, resolvePath } from "../base/paths.ts";
 export { plainLine, plainText } from "../base/plain-text.ts";
 export { redactSecrets } from "../base/secrets.ts";

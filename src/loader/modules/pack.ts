@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Script } from "node:vm";
 import { crc32 } from "node:zlib";
 import { deferSave, readCacheFile, writeCacheFile } from "../../base/cache-file.ts";
@@ -39,7 +40,7 @@ const changedPacks = new Set<Pack>();
 const aligned = (size: number): number => Math.ceil(size / ALIGNMENT) * ALIGNMENT;
 
 /** The layout is the index's size, the index as JSON, then each file's code and V8 bytecode, all aligned. */
-function readPack(path: string): Map<string, CachedFile> {
+export function readPack(path: string): Map<string, CachedFile> {
   const files = new Map<string, CachedFile>();
   const data = readCacheFile(path);
   if (!data?.length) return files;
@@ -84,9 +85,13 @@ export function markChanged(pack: Pack): void {
   saving.schedule();
 }
 
+export function packsDir(agentDir: string): string {
+  return statePath(agentDir, "cache", "modules", FORMAT);
+}
+
 /** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */
 export function openPack(agentDir: string, entryPath: string): Pack {
-  const path = statePath(agentDir, "cache", "modules", FORMAT, crc32(entryPath).toString(16));
+  const path = join(packsDir(agentDir), crc32(entryPath).toString(16));
   const pack = openPacks.get(path) ?? { agentDir, path, files: readPack(path) };
   openPacks.set(path, pack);
   return pack;
