@@ -136,6 +136,19 @@ describe("tool calls", () => {
     );
   });
 
+  test("a click reaches a renderer's component", () => {
+    const clicks: number[] = [];
+    const renderCall = () => ({
+      render: () => ["button"],
+      invalidate() {},
+      handleMouse: ({ y }) => void clicks.push(y),
+    });
+    const component = tool("mine", {}, undefined, { renderCall });
+    const height = component.render(30).length;
+    component.handleMouse({ type: "click", button: "left", x: 2, y: 2, width: 30, height } as any);
+    expect(clicks).toEqual([0]);
+  });
+
   test("a renderer's lines are cut to the screen", () => {
     const renderCall = () => ({ render: () => ["wide ".repeat(50), "two\nlines"], invalidate() {} });
     const lines = tool("mine", {}, undefined, { renderCall, renderShell: "self" }).render(30);

@@ -1,4 +1,12 @@
-import { type Component, Container, Text, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import {
+  type Component,
+  Container,
+  Text,
+  type TuiMouseEvent,
+  type TuiMouseEventResult,
+  truncateToWidth,
+  visibleWidth,
+} from "@earendil-works/pi-tui";
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine } from "../../base/plain-text.ts";
 import { theme } from "../theme/active.ts";
@@ -36,6 +44,15 @@ export class Guarded implements Component {
       this.#inner.invalidate?.();
     } catch (error) {
       this.#inner = this.#onFailure(error);
+    }
+  }
+
+  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    try {
+      return this.#inner.handleMouse?.(event);
+    } catch (error) {
+      this.#inner = this.#onFailure(error);
+      return { handled: true, render: true };
     }
   }
 
