@@ -129,7 +129,9 @@ describe("models.json", () => {
   ])("with %j stops a run, naming the line", async (fields, message) => {
     const box = sandbox();
     box.writeAgent({ "models.json": `{ "providers": { "p": {\n${fields} } } }` });
-    expect(await box.run(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+    for (const args of [["-p", "go"], ["--list-models"]]) {
+      expect(await box.run(args)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+    }
   });
 
   test("is either accepted or refused with its place, whatever it holds", () => {

@@ -16,6 +16,7 @@ async function search(models: ChatModel[], query: string): Promise<ChatModel[]> 
 
 /** `--list-models`: the models that have credentials. */
 export async function listModels(runtime: ModelRuntime, query?: string): Promise<void> {
+  for (const fault of runtime.getFileErrors()) throw fault;
   const available = [...(await runtime.getAvailable())];
   const problems = runtime.getProviderIds().flatMap((provider) => runtime.getListError(provider) ?? []);
   printDiagnostics(problems.map((message) => ({ type: "warning", message })));
