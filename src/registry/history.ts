@@ -83,5 +83,5 @@ export function recordPending(agentDir: string, state: ScopeState, operation: Op
   const id = Number.parseInt(recordFiles(dir)[0] ?? "0", 10) + 1;
   const record = { format: FORMAT, id, time: new Date().toISOString(), ...operation };
   // Private, because a source in settings may hold a password.
-  writeFileAtomic(join(dir, `${id}.pending`), JSON.stringify(record), { mode: 0o600 });
+  writeFileAtomic(join(dir, `${id}.pending`), JSON.stringify(record), { mode: 0o600, durable: false });
 }

@@ -3,7 +3,7 @@ import { type Agent, Agent as HttpAgent, type RequestOptions } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import type { LookupFunction } from "node:net";
 import { createSecureContext } from "node:tls";
-import getAuth from "npm-registry-fetch/lib/auth.js";
+
 import { readTextIfPresent } from "../../base/files.ts";
 import { resolvePath } from "../../base/paths.ts";
 import { PIER_VERSION } from "../../base/version.ts";
@@ -84,7 +84,11 @@ async function agentFor(config: NpmConfig, url: URL, client: TlsOptions): Promis
 /** The credentials, proxy and certificates that npm would use to ask `url` about the package `name`. */
 export async function connectionFor(config: NpmConfig, url: URL, name?: string): Promise<RequestOptions> {
   const registry = registryFor(config, name);
-  const { token, auth, cert, key } = getAuth(url.href, { ...config, registry });
+  const hasLogins = Object.keys(config).some((setting) => setting.startsWith("//"));
+  const login = hasLogins
+    ? (await import("npm-registry-fetch/lib/auth.js")).default(url.href, { ...config, registry })
+    : undefined;
+  const { token, auth, cert, key } = login ?? {};
   // npm's keys name no protocol, but what is meant for an https registry must not travel in the clear.
   const isDowngrade = url.protocol === "http:" && registry.startsWith(`https://${url.host}/`);
   const authorization = !isDowngrade && (token ? `Bearer ${token}` : auth && `Basic ${auth}`);

@@ -1,10 +1,11 @@
-import pickManifest from "npm-pick-manifest";
 import { errorCode, PierError } from "../../base/errors.ts";
 import { isJsonObject } from "../../base/jsonc.ts";
 import type { Manifest } from "../manifest.ts";
 import type { Session } from "../session.ts";
 import { type NpmConfig, registryFor, releaseCutoff, textSetting } from "./config.ts";
 import { fetchJson, notARegistry } from "./http.ts";
+
+export { pickVersion } from "./pick-version.ts";
 
 const ABBREVIATED = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
 
@@ -42,29 +43,6 @@ export async function fetchPackument(
   return { ...packument, name, versions: isJsonObject(packument.versions) ? packument.versions : {} } as Packument;
 }
 
-export interface PickOptions {
-  before?: Date;
-  /** Prefer a release that supports this Node, as npm does. Otherwise every machine picks the same one. */
-  preferThisNode?: boolean;
-}
-
-/** The release that npm would install for a version, range or tag. */
-export function pickVersion(packument: Packument, spec = "latest", options: PickOptions = {}): Release {
-  const { before, preferThisNode } = options;
-  try {
-    const release = pickManifest(packument, spec, { before, nodeVersion: preferThisNode ? process.version : null });
-    if (typeof release.dist?.tarball === "string") return release;
-  } catch {
-    // No match and a malformed spec get the same answer.
-  }
-  const latest = packument["dist-tags"]?.latest;
-  const cutoff = before && `npm's "before" or "min-release-age" rules out releases after ${before.toISOString()}.`;
-  throw new PierError("NO_MATCHING_VERSION", `no release of ${packument.name} matches ${spec}`, {
-    detail: [latest && `The latest is ${latest}.`, cutoff].filter(Boolean).join(" ") || undefined,
-    hint: `\`pi info npm:${packument.name}\` lists its versions`,
-  });
-}
-
 /** The moment after which releases of `name` are too new, unless `min-release-age-exclude` exempts it. */
 export async function cutoffFor(config: NpmConfig, name: string): Promise<Date | undefined> {
   const before = releaseCutoff(config);
@@ -87,6 +65,10 @@ export async function findRelease(
   const packument = await session.once(`packument ${name}`, () =>
     fetchPackument(session.npm(), name, { full: before !== undefined, signal: session.signal }),
   );
+  const latest = packument.versions[packument["dist-tags"]?.latest ?? ""];
+  // The usual question needs none of npm's rules, which take longer to load than a reinstall has to spare.
+  if (spec === undefined && !before && typeof latest?.dist?.tarball === "string") return latest;
+  const { pickVersion } = await import("./pick-version.ts");
   return pickVersion(packument, spec, { before, preferThisNode });
 }
 

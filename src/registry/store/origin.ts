@@ -5,7 +5,7 @@ import { parseGitSource } from "../git/source.ts";
 import type { Artifact } from "../lock/types.ts";
 import { registryFor } from "../npm/config.ts";
 import { download, type Preview } from "../npm/http.ts";
-import { fetchPackument, pickVersion, tarballUrl } from "../npm/packument.ts";
+import { fetchPackument, tarballUrl } from "../npm/packument.ts";
 import type { Session } from "../session.ts";
 import { identityOf, type StoredSource } from "../source.ts";
 import type { Origin } from "./content.ts";
@@ -32,6 +32,7 @@ async function fetchLockedRelease(session: Session, name: string, version: strin
     return await download(config, usual, options);
   } catch (error) {
     if (errorCode(error) === "OFFLINE") throw error;
+    const { pickVersion } = await import("../npm/pick-version.ts");
     const release = pickVersion(await fetchPackument(config, name, options), version);
     if (tarballUrl(config, release) === usual) throw error;
     return download(config, tarballUrl(config, release), options);
