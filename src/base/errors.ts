@@ -46,6 +46,7 @@ const SYSTEM_HINTS: Record<string, string> = {
   EACCES: "you lack permission for that path: fix its owner or mode and try again",
   EPERM: "you lack permission for that path: fix its owner or mode and try again",
   ENOENT: "check that the path exists",
+  ELOOP: "a symbolic link in that path leads back to itself: remove it",
   EISDIR: "that path is a folder: name a file",
   ENOTDIR: "a part of that path is a file, where a folder is needed",
 };

@@ -56,7 +56,9 @@ export function findProjectRoot(cwd: string, agentDir: string): string {
 
 /** Whether `dir/.pi` is the user's own configuration. */
 export function isPersonalRoot(dir: string, agentDir: string): boolean {
-  return realPath(dir) === realPath(homedir()) || realPath(join(dir, CONFIG_DIR_NAME)) === realPath(agentDir);
+  if (realPath(dir) === realPath(homedir())) return true;
+  const configDir = join(dir, CONFIG_DIR_NAME);
+  return statIfPresent(configDir) ? realPath(configDir) === realPath(agentDir) : configDir === agentDir;
 }
 
 /** Whether `path` is `dir` or lies below it, by name. Pass real paths where links matter. */

@@ -1,5 +1,12 @@
 import type { ThemeAccess } from "../core/extensions/headless-ui.ts";
-import { getAvailableThemesWithPaths, getThemeByName, setRegisteredThemes, theme } from "../ui/theme/active.ts";
+import {
+  getAvailableThemesWithPaths,
+  getThemeByName,
+  initTheme,
+  setRegisteredThemes,
+  theme,
+  themeChoice,
+} from "../ui/theme/active.ts";
 import type { ThemeDefinition } from "../ui/theme/theme.ts";
 import type { AgentSessionServices } from "./services.ts";
 
@@ -7,7 +14,11 @@ import type { AgentSessionServices } from "./services.ts";
 export function appearanceOf(services: () => AgentSessionServices): ThemeAccess {
   const register = (): void => setRegisteredThemes(services().resourceLoader.getThemes().themes as ThemeDefinition[]);
   return {
-    theme,
+    get theme() {
+      register();
+      if (themeChoice() === undefined) initTheme(services().settingsManager.getTheme());
+      return theme;
+    },
     getAllThemes() {
       register();
       return getAvailableThemesWithPaths();
