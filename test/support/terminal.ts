@@ -72,13 +72,16 @@ export function openTerminal(command: string, args: string[], options: TerminalO
   };
   const screen = (): string => linesFrom(emulator.buffer.active.baseY);
 
-  /** Resolves with the screen as soon as it passes `test`. */
+  /** Resolves with the screen as soon as it passes `test`, and rejects if the program ends first. */
   const waitFor = (test: ScreenTest, timeoutMs = 30_000): Promise<string> =>
     new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
+      const giveUp = (): void => {
+        clearTimeout(timer);
         watchers.delete(check);
         reject(new Error(`the screen never showed ${test}:\n${screen()}`));
-      }, timeoutMs);
+      };
+      const timer = setTimeout(giveUp, timeoutMs);
+      void exited.then(giveUp);
       const check = (): void => {
         const current = screen();
         if (!passes(test, current)) return;

@@ -99,3 +99,10 @@ test("Ctrl+G edits the message in the user's editor", async () => {
   pi.type("finished\n");
   await pi.waitFor(/─\n draft finished\n─/);
 });
+
+test("a mistyped command is not sent to the model, but a path is", async () => {
+  const { pi, model } = await startPi({ replies: ["A folder"] });
+  await enter(pi, "/setings", "did you mean /settings?");
+  await enter(pi, "/usr/bin", "A folder");
+  expect(model.requests.map(({ lastText }) => lastText)).toEqual(["/usr/bin"]);
+});

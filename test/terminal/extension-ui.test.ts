@@ -42,6 +42,12 @@ test("a question that is longer than the screen can be read to its end, with its
   await pi.waitFor("allowed: false");
 });
 
+test("a question hides nothing of a command that it quotes", async () => {
+  const quoted = JSON.stringify("echo \x1b]0; second part\x07 \x1b[1;8mthird part \x1b[38;5;8mgrey");
+  const { pi } = await withCommand(`await ctx.ui.confirm("Run this?", ${quoted});`);
+  expect(await enter(pi, "/try", "Run this?")).toContain("echo ␛]0; second part ␛[1;8mthird part grey");
+});
+
 test("two questions at once are both answered, and the text being typed survives them", async () => {
   const { pi } = await withCommand(`
     ctx.ui.setEditorText("half a thought");

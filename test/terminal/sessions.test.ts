@@ -75,7 +75,7 @@ test("/compact summarises with instructions, and what is entered meanwhile waits
 });
 
 test("a long conversation opens at its end, and earlier messages appear as it is scrolled", async () => {
-  const { box } = await prepare();
+  const { box } = await prepare({ replies: echo });
   box.writeProject({ "long.jsonl": longSession(box.project, 600) });
   const pi = openPi(box, ["--session", "long.jsonl"]);
   await pi.waitFor(/Answer 149\b[\s\S]*↑300k/);
@@ -91,6 +91,20 @@ test("a long conversation opens at its end, and earlier messages appear as it is
   }
   pi.press("ctrl+home");
   await pi.waitFor(/Pier[\s\S]*Question 0[\s\S]*contents of file 0/);
+
+  // Sending returns to the end and sets the start aside. It is all still there, in order, and is left on the terminal.
+  await enter(pi, "more", "Re: more");
+  pi.press("ctrl+home");
+  await pi.waitFor(/Pier[\s\S]*Question 0/);
+  await enter(pi, "last", "Re: last");
+  const before = pi.output().length;
+  pi.press("ctrl+d");
+  await pi.exited;
+  const questions = pi
+    .output()
+    .slice(before)
+    .match(/Question \d+/g);
+  expect(questions).toEqual(Array.from({ length: 150 }, (_, number) => `Question ${number}`));
 });
 
 test("a search covers the messages that have not been drawn yet", async () => {

@@ -10,8 +10,8 @@ export async function runTerminal(options: AgentOptions): Promise<void> {
   const exit = manageExit(screen);
   const inbox = acceptEarlyInput(screen, exit);
   if (screen.settings.quietStartup !== true || options.verbose) screen.regions.header.addChild(createHeader());
-  screen.start();
   try {
+    screen.start();
     // Loading blocks the thread, so it goes in steps, with the keyboard read between them.
     await inbox.holdDuring(async () => {
       await takeInput();

@@ -12,7 +12,7 @@ import { ExtensionSelectorComponent } from "../../../ui/dialogs/select.ts";
 import { theme } from "../../../ui/theme/active.ts";
 import type { View } from "../app.ts";
 import { type DialogSettings, showDialog } from "../screen/dialogs.ts";
-import { styledText } from "../screen/notices.ts";
+import { questionText } from "../screen/notices.ts";
 import { PagedChoice, pageHeight } from "../screen/paged-choice.ts";
 import type { Screen } from "../screen/screen.ts";
 import { contain } from "./contain.ts";
@@ -67,7 +67,7 @@ export function createDialogs({ screen, transcript }: View): Dialogs {
     blocked: { kind: options.blockedKind ?? "question", message: title.split("\n")[0] },
   });
   const select: Dialogs["select"] = (title, choices, options = {}) => {
-    const [text, labels] = [styledText(title), choices.map(styledText)];
+    const [text, labels] = [questionText(title), choices.map(questionText)];
     const settings = { tui, timeout: options.timeout, onToggleToolsExpanded: () => transcript.toggleExpanded() };
     const [heading = "", ...rest] = wrapTextWithAnsi(text, Math.max(1, screen.terminal.columns - 2));
     return showDialog<string>(
@@ -96,7 +96,10 @@ export function createDialogs({ screen, transcript }: View): Dialogs {
       showDialog<string>(
         screen,
         (done, cancel) =>
-          new ExtensionInputComponent(styledText(title), placeholder, done, cancel, { tui, timeout: options.timeout }),
+          new ExtensionInputComponent(questionText(title), placeholder, done, cancel, {
+            tui,
+            timeout: options.timeout,
+          }),
         waiting(title, options),
       ),
     editor: (title, prefill, options = {}) =>
@@ -106,7 +109,7 @@ export function createDialogs({ screen, transcript }: View): Dialogs {
           new ExtensionEditorComponent(
             tui,
             keybindings,
-            styledText(title),
+            questionText(title),
             prefill,
             done,
             cancel,

@@ -16,6 +16,14 @@ export interface Exit {
   onUncaught: (error: unknown) => void;
 }
 
+function abandon({ tui }: Screen): void {
+  try {
+    tui.stop({ preserveScreen: true });
+  } catch {
+    // There is nothing left to restore.
+  }
+}
+
 /** Restores the terminal and ends the session on every exit: asked for, signalled, crashed or hung up. */
 export function manageExit(screen: Screen): Exit {
   let quitting: Promise<never> | undefined;
@@ -26,7 +34,8 @@ export function manageExit(screen: Screen): Exit {
       if (screen.terminal.isDrawing) await screen.terminal.drainInput(DRAIN_LIMIT_MS, DRAIN_IDLE_MS);
       screen.close();
     } catch {
-      // The terminal is gone, or the last frame cannot be drawn. pi-tui resets what it can as the process exits.
+      // The terminal is gone, or the last frame cannot be drawn.
+      abandon(screen);
     }
     if (lastWords) process.stderr.write(`${lastWords}\n`);
     try {

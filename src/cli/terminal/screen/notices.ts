@@ -3,20 +3,34 @@ import { type Diagnostic, formatDiagnostic } from "../../../base/diagnostics.ts"
 import { formatError } from "../../../base/errors.ts";
 import { shortenPath } from "../../../base/paths.ts";
 import { plainText } from "../../../base/plain-text.ts";
+import { withVisibleEscapes } from "../../../base/visible-escapes.ts";
 import { LiveText } from "../../../ui/components/live-text.ts";
 import { theme } from "../../../ui/theme/active.ts";
 import type { Screen } from "./screen.ts";
 
 export type Tone = "info" | "warning" | "error";
 
+/** Any style but 8, which conceals text. */
+const STYLE = /(\x1b\[(?:(?:[34]8;5;|[34]8;2;\d+;\d+;|(?!0*[34]?8[;m]))\d+(?:;|(?=m)))*m)/;
 const STYLE_OR_LINK = /(\x1b\[[\d;:]*m|\x1b\]8;[^\x00-\x1f\x7f-\x9f]*(?:\x07|\x1b\\))/;
 const MAX_LOG_LENGTH = 4000;
 const confirmations = new WeakSet<Component>();
 
+function cleanBetween(text: string, kept: RegExp, clean: (part: string) => string): string {
+  return text
+    .split(kept)
+    .map((part, index) => (index % 2 ? part : clean(part)))
+    .join("");
+}
+
 /** Keeps the colours and links that an extension gave its text, and nothing else that a terminal would act on. */
 export function styledText(text: string): string {
-  const parts = text.split(STYLE_OR_LINK);
-  return parts.map((part, index) => (index % 2 ? part : plainText(part))).join("");
+  return cleanBetween(text, STYLE_OR_LINK, plainText);
+}
+
+/** For a question, which may quote a command that the user is to judge: other escape sequences are shown, not dropped. */
+export function questionText(text: string): string {
+  return cleanBetween(text, STYLE, (part) => plainText(withVisibleEscapes(part)));
 }
 
 /** Adds text to the transcript that is no part of the conversation. It is asked for again when the theme changes. */

@@ -45,6 +45,8 @@ export interface Screen extends Pick<Layout, "history"> {
   /** The user's own settings as they were at the start, before any project was trusted. */
   settings: Settings;
   regions: Regions;
+  /** The start of the chat, set aside so that frames, resizes and reloads do not grow dearer as it gets longer. */
+  parked: Component[];
   slot: InputSlot;
   defaultEditor: CustomEditor;
   /** The default one, or an extension's. */
@@ -56,7 +58,7 @@ export interface Screen extends Pick<Layout, "history"> {
   close(): void;
 }
 
-function stack(...children: Component[]): Container {
+function stack(children: Component[]): Container {
   return Object.assign(new Container(), { children });
 }
 
@@ -82,19 +84,19 @@ export function createScreen(options: Pick<AgentOptions, "tuiMode" | "useTheme">
   const editor = new CustomEditor(tui, getEditorTheme(), keybindings, { paddingX: settings.editorPaddingX ?? 1 });
   const slot = new InputSlot(tui, editor);
   const regions = Object.fromEntries(REGIONS.map((name) => [name, new Container()])) as Regions;
-  const document = stack(regions.header, regions.resources, regions.chat);
+  const document = stack([regions.header, regions.resources, regions.chat]);
   mount({
     document,
-    above: stack(
+    above: stack([
       regions.queue,
       regions.waiting,
       regions.activity,
       regions.problems,
       new Spacer(1),
       regions.aboveEditor,
-    ),
+    ]),
     input: slot,
-    below: stack(regions.belowEditor, regions.footer),
+    below: stack([regions.belowEditor, regions.footer]),
   });
 
   return {
@@ -108,13 +110,15 @@ export function createScreen(options: Pick<AgentOptions, "tuiMode" | "useTheme">
     editor,
     defaultEditor: editor,
     promptHistory: [],
+    parked: [],
     start() {
       tui.start();
       tui.renderNow();
       followAppearance(tui);
     },
     close() {
-      leave(regions.chat.children.length > 0 ? regions.chat : undefined);
+      const blocks = [...this.parked, ...regions.chat.children];
+      leave(blocks.length > 0 ? stack(blocks) : undefined);
     },
   };
 }

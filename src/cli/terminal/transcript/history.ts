@@ -23,6 +23,7 @@ export interface History {
 
 export function readHistory(source: BlockSource): History {
   const entries = source.session.sessionManager.getBranch().slice();
+  let remaining = entries.filter(({ type }) => type === "message").length;
   /** Going backwards, a result is met before its call. */
   const results = new Map<string, ToolResultMessage>();
 
@@ -42,13 +43,15 @@ export function readHistory(source: BlockSource): History {
 
   return {
     get remaining() {
-      return entries.filter(({ type }) => type === "message").length;
+      return remaining;
     },
     take(messageCount) {
       const groups: Component[][] = [];
-      for (let taken = 0; taken < messageCount && entries.length > 0; ) {
+      // What precedes the first message comes with it.
+      const left = remaining - messageCount;
+      while (entries.length > 0 && (remaining > left || remaining === 0)) {
         const entry = entries.pop() as SessionEntry;
-        if (entry.type === "message") taken++;
+        if (entry.type === "message") remaining--;
         groups.push(
           entry.type === "custom"
             ? [entryBlock(source, entry)]

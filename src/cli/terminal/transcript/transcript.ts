@@ -10,6 +10,7 @@ import { type History, readHistory } from "./history.ts";
 
 /** How many messages of a saved conversation are drawn at a time. Regular mode cannot add to its scrollback later. */
 const PAGE_SIZE = { fullscreen: 40, regular: 400 };
+const MAX_DRAWN_BLOCKS = 200;
 
 export interface TranscriptStyle {
   expanded: boolean;
@@ -34,12 +35,14 @@ export class Transcript {
     const { tui, regions, history } = this.screen;
     this.history = readHistory({ session, tui });
     regions.chat.clear();
+    this.screen.parked = [];
     this.loadEarlier("page");
     history?.scrollToEnd();
   }
 
   add(...blocks: Component[]): void {
     for (const block of blocks) this.screen.regions.chat.addChild(this.styled(block));
+    this.parkOldBlocks();
     this.screen.tui.requestRender();
   }
 
@@ -63,19 +66,35 @@ export class Transcript {
     return block;
   }
 
+  /** Only while the end is in view, so that nothing moves under the reader. */
+  private parkOldBlocks(): void {
+    const { regions, history, parked } = this.screen;
+    const { children } = regions.chat;
+    if (!history?.isFollowingEnd || children.length <= MAX_DRAWN_BLOCKS) return;
+    this.screen.parked = parked.concat(children.splice(0, children.length - MAX_DRAWN_BLOCKS / 2));
+  }
+
   private loadEarlier(amount: "page" | "all"): boolean {
-    const { tui, regions } = this.screen;
-    if (!this.history) return false;
-    const blocks = this.history.take(amount === "all" ? Number.POSITIVE_INFINITY : PAGE_SIZE[tui.mode]);
-    const shown = regions.chat.children.filter((block) => block !== this.earlierNote);
-    const { remaining } = this.history;
-    const note = `\n… ${plural(remaining, "earlier message")}; /tree and /export show everything`;
-    this.earlierNote = new LiveText(() => theme.fg("dim", note));
-    if (remaining === 0) blocks.unshift(...this.history.take(Number.POSITIVE_INFINITY));
-    if (remaining === 0) this.history = undefined;
-    else blocks.unshift(this.earlierNote);
-    regions.chat.children = [...blocks.map((block) => this.styled(block)), ...shown];
+    const { tui, regions, parked } = this.screen;
+    if (!this.history && parked.length === 0) return false;
+    const count = amount === "all" ? Number.POSITIVE_INFINITY : PAGE_SIZE[tui.mode];
+    const returning = parked.splice(-count);
+    for (const block of returning) block.invalidate();
+    const shown = [...returning.map((block) => this.styled(block)), ...regions.chat.children];
+    const isUnreadWanted = amount === "all" || returning.length === 0;
+    regions.chat.children = isUnreadWanted ? this.withEarlierMessages(shown, count) : shown;
     tui.requestRender();
     return true;
+  }
+
+  private withEarlierMessages(shown: Component[], count: number): Component[] {
+    if (!this.history) return shown;
+    const blocks = this.history.take(count).map((block) => this.styled(block));
+    const later = shown.filter((block) => block !== this.earlierNote);
+    const { remaining } = this.history;
+    if (remaining === 0) this.history = undefined;
+    const note = `\n… ${plural(remaining, "earlier message")}; /tree and /export show everything`;
+    this.earlierNote = remaining > 0 ? new LiveText(() => theme.fg("dim", note)) : undefined;
+    return [...(this.earlierNote ? [this.earlierNote] : []), ...blocks, ...later];
   }
 }
