@@ -11,6 +11,7 @@ import {
   type Inventory,
   type LoadedPackage,
   type PackageSet,
+  rediscoverOutsideProject,
   watchRoots,
 } from "./discover/everything.ts";
 import type { fetchTemporary } from "./discover/package-set.ts";
@@ -92,7 +93,7 @@ export class DefaultResourceLoader implements ResourceLoader {
       // Settings that stop parsing keep their last values, but trust no longer covers the files that those name.
       projectBlocked = this.#settings.getDiagnostics("project").some(({ type }) => type === "error");
       this.#inventory = await this.#discover();
-    }
+    } else this.#inventory = rediscoverOutsideProject(this.#options, this.#settings, this.#inventory);
     this.#loadText();
     return { extensions: enabledOfKind(this.#inventory.resources, "extensions"), projectBlocked };
   }

@@ -8,8 +8,8 @@ import type { RunOptions, Sandbox } from "../support/sandbox.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 /** Lets a test call the parsers from source, where no bundle supplies the chunks that they load on demand. */
-export function provideLazyEntries() {
-  const entries = { matchers, "yaml-frontmatter": yamlFrontmatter };
+export function provideLazyEntries(more = {}) {
+  const entries = { matchers, "yaml-frontmatter": yamlFrontmatter, ...more };
   Object.assign(globalThis, { __bundle: { loadEntry: (name) => entries[name] } });
 }
 

@@ -80,3 +80,18 @@ test("processes that save at the same moment all keep their key", async () => {
   await Promise.all(["a", "b", "c", "d"].map((KEY) => startRpc(box, ["--no-session"], { env: { KEY } }).close()));
   expect(Object.keys(box.readJson(join(box.agentDir, "settings.json")))).toHaveLength(40);
 });
+
+test("the older names of Pi's keys still work, unless the present one is set", () => {
+  const box = sandbox();
+  const old = {
+    queueMode: "all",
+    websockets: true,
+    transport: "sse",
+    retry: { maxDelayMs: 5 },
+    skills: { customDirectories: ["/x"] },
+  };
+  box.writeAgent({ "settings.json": old });
+  const settings = SettingsManager.create(box.project, box.agentDir);
+  expect(settings.getSettings()).toMatchObject({ steeringMode: "all", transport: "sse", skills: ["/x"] });
+  expect([settings.getProviderRetrySettings().maxRetryDelayMs, settings.getDiagnostics()]).toEqual([5, []]);
+});

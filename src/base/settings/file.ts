@@ -7,12 +7,13 @@ import { readTextIfPresent, statIfPresent, writeFileAtomic } from "../files.ts";
 import { locateJson, parseJsoncObject } from "../jsonc.ts";
 import { updateJsonc } from "../jsonc-edit.ts";
 import { CONFIG_DIR_NAME } from "../paths.ts";
-import { RESOURCE_KINDS, type Settings } from "./types.ts";
+import type { Settings } from "./types.ts";
+import { upgradeSettings } from "./upgrade.ts";
 import { validateSettings } from "./validate.ts";
 
 const BYTE_ORDER_MARK = "\ufeff";
 /** Going on without one of these could drop a permission gate, so a fault in it is an error and not a warning. */
-const ESSENTIAL_KEYS: unknown[] = ["packages", ...RESOURCE_KINDS];
+const ESSENTIAL_KEYS: unknown[] = ["packages", "extensions"];
 
 export function userSettingsPath(agentDir: string): string {
   return join(agentDir, "settings.json");
@@ -22,9 +23,9 @@ export function projectSettingsPath(projectRoot: string): string {
   return join(projectRoot, CONFIG_DIR_NAME, "settings.json");
 }
 
-/** Throws, with line and column, if the text does not parse or a list of packages or resources is malformed. */
+/** Throws, with line and column, if the text does not parse or a list of packages or extensions is malformed. */
 export function parseSettings(text: string, path: string): { settings: Settings; warnings: Diagnostic[] } {
-  const { settings, invalid } = validateSettings(parseJsoncObject(text, path));
+  const { settings, invalid } = validateSettings(upgradeSettings(parseJsoncObject(text, path)));
   const warnings = invalid.map(({ keys, message }): Diagnostic => {
     const { line, column } = locateJson(text, keys);
     if (!ESSENTIAL_KEYS.includes(keys[0]))

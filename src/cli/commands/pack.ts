@@ -17,7 +17,11 @@ function pack(path: string, options: { out: string; name?: string; dryRun?: bool
       if (options.dryRun) return print("This was a dry run, so no tarball was written.");
       const folder = resolvePath(options.out);
       mkdirSync(folder, { recursive: true });
-      const code = await runNpm(["pack", dir, `--pack-destination=${folder}`, "--loglevel=warn"], npm, "ignore");
+      const code = await runNpm(
+        ["pack", dir, `--pack-destination=${folder}`, "--loglevel=warn", "--no-update-notifier"],
+        npm,
+        "ignore",
+      );
       if (code !== 0)
         throw new PierError("PACK_FAILED", `npm pack exited with ${code}`, { hint: "its own message is above" });
       print(join(folder, `${name.replace(/^@/, "").replace("/", "-")}-${version}.tgz`));

@@ -7,7 +7,7 @@ import type { PathMetadata } from "../../core/resources.ts";
 import type { InstalledPackage } from "../../registry/types.ts";
 import type { DefaultResourceLoaderOptions } from "../resource-options.ts";
 import { isAdjustment, verdictOf } from "./filters.ts";
-import { BUILT_IN_SOURCE, type Discovery, rankResources } from "./resource.ts";
+import { BUILT_IN_SOURCE, type Discovery, type Resource, rankResources } from "./resource.ts";
 import { projectConfigDir, resourcesAt, sharedSkillFolders, topLevelResources } from "./top-level.ts";
 
 export interface PackageDiscovery extends Discovery {
@@ -83,6 +83,23 @@ export function discoverEverything(
     packages,
     resources: rankResources(parts.flatMap(({ resources }) => resources)),
     diagnostics: [...diagnostics, ...parts.flatMap((part) => part.diagnostics)],
+  };
+}
+
+/** Finds what the user has added or removed, while the project and the set of packages stay as they were. */
+export function rediscoverOutsideProject(
+  options: DefaultResourceLoaderOptions,
+  settings: SettingsManager,
+  earlier: Inventory,
+): Inventory {
+  const isProjects = ({ sourceInfo }: Resource): boolean => sourceInfo.scope === "project";
+  const { resources } = discoverEverything(options, settings, earlier);
+  return {
+    ...earlier,
+    resources: rankResources([
+      ...earlier.resources.filter(isProjects),
+      ...resources.filter((resource) => !isProjects(resource)),
+    ]),
   };
 }
 

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { withFileLockSync } from "../../base/file-lock.ts";
 import { realPath } from "../../base/files.ts";
 import type { PlannedWrite } from "../../registry/types.ts";
@@ -9,6 +9,14 @@ import { locateProject, type Project } from "./project.ts";
 import type { Snapshot } from "./snapshot.entry.ts";
 import { snapshots, trustStatus } from "./status.ts";
 
+/** Through links, one file can be covered under several names. */
+function namesOf({ root, configDir = root }: Project, before: Snapshot, path: string): string[] {
+  const target = realPath(path);
+  const known = Object.keys(before.digests).filter((name) => realPath(join(root, name)) === target);
+  const inConfigDir = join(configDir, relative(realPath(configDir), realPath(dirname(path))), basename(path));
+  return [...known, posixRelative(root, target), posixRelative(root, inConfigDir)];
+}
+
 /** Every digest that the planned writes can give each file, including the files that new settings add or drop. */
 function foresee(project: Project, before: Snapshot, planned: PlannedWrite[]): Record<string, string[]> {
   const { digestOf, takeSnapshot } = snapshots();
@@ -17,9 +25,8 @@ function foresee(project: Project, before: Snapshot, planned: PlannedWrite[]): R
     pending[name] = [...(pending[name] ?? []), digest];
   };
   const settingsPath = join(project.configDir ?? "", "settings.json");
-  const routes = new Map(Object.keys(before.digests).map((name) => [realPath(join(project.root, name)), name]));
   for (const { path, text } of planned) {
-    allow(routes.get(realPath(path)) ?? posixRelative(project.root, realPath(path)), digestOf(text));
+    for (const name of namesOf(project, before, path)) allow(name, digestOf(text));
     if (realPath(path) !== realPath(settingsPath)) continue;
     const { digests } = takeSnapshot(project, text);
     for (const name of Object.keys({ ...before.digests, ...digests })) {
