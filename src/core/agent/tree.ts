@@ -8,7 +8,7 @@ import type { BranchSummaryEntry, SessionEntry } from "../session/entries.ts";
 import { requireIdle, type SessionCore } from "./core.ts";
 import { restoreTools } from "./session-tools.ts";
 
-export interface TreeNavigationTarget {
+interface TreeNavigationTarget {
   newLeafId: string | null;
   editorText?: string;
 }
@@ -21,7 +21,7 @@ export interface NavigationResult {
 }
 
 /** Going to a prompt means going to just before it, with its text ready to be edited. */
-export function resolveTreeNavigationTarget(entry: SessionEntry): TreeNavigationTarget {
+function resolveTreeNavigationTarget(entry: SessionEntry): TreeNavigationTarget {
   const [prompt] = sessionEntryToContextMessages(entry);
   return prompt?.role === "user" || prompt?.role === "custom"
     ? { newLeafId: entry.parentId, editorText: contentText(prompt.content, "") }

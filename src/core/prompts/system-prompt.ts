@@ -69,7 +69,3 @@ export function buildSystemPromptSections(options: Options): Record<string, stri
 export function renderSystemPrompt(options: Options): string {
   return options.forceSystemPrompt ?? Object.values(buildSystemPromptSections(options)).join("\n\n");
 }
-
-export function buildSystemPrompt(options: BuildSystemPromptOptions): string {
-  return renderSystemPrompt(normalizeSystemPromptOptions(options));
-}
