@@ -12,7 +12,12 @@ import type { AgentSessionServices } from "./services.ts";
 
 /** The theme side of `ctx.ui` without a screen, where extensions still style text and list themes. */
 export function appearanceOf(services: () => AgentSessionServices): ThemeAccess {
-  const register = (): void => setRegisteredThemes(services().resourceLoader.getThemes().themes as ThemeDefinition[]);
+  let registered: unknown;
+  function register(): void {
+    const { themes } = services().resourceLoader.getThemes();
+    if (themes !== registered) setRegisteredThemes(themes as ThemeDefinition[]);
+    registered = themes;
+  }
   return {
     get theme() {
       register();
