@@ -67,6 +67,9 @@ function windowsKeys(): Record<string, KeyId[]> {
     "app.message.dequeue": ["alt+q"],
     "app.suspend": native ? [] : ["ctrl+z"],
     "tui.editor.undo": [native ? "ctrl+z" : "alt+z"],
+    "tui.altScreen.search": ["ctrl+f"],
+    "tui.altScreen.previousPrompt": ["ctrl+up"],
+    "tui.altScreen.nextPrompt": ["ctrl+down"],
   };
 }
 
