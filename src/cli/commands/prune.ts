@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { getAgentDir } from "../../base/paths.ts";
+import { prunePacks } from "../../loader/modules/prune.ts";
 import { type PruneOptions, pruneStore } from "../../registry/operations/prune.ts";
 import { withExamples } from "../help.ts";
 import { print } from "../output.ts";
@@ -10,6 +12,7 @@ async function prune(options: PruneOptions): Promise<void> {
   const { trees, downloads, bytes, saved } = await runOperation({}, (context) =>
     pruneStore(context, scopesInForce({}).scopes, options),
   );
+  if (!options.dryRun) prunePacks(getAgentDir());
   for (const dir of saved) print(`Files that had been changed in a freed package are now in ${dir}`);
   if (trees + downloads + bytes === 0) return print("Nothing to free.");
   const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
