@@ -81,6 +81,7 @@ test("skills are held to the specification, and what Pi would read differently i
     "skills/lower/skill.md": skill("lower"),
     "skills/nameless/SKILL.md": "---\ndescription: d\n---\nBody",
     "skills/silent/SKILL.md": "---\nname: silent\n---\nBody",
+    "skills/wrapped/SKILL.md": skill("wrapped", "Goes on\nwith no indent"),
     "skills/z/hash/SKILL.md": skill("hash"),
   });
   expect(places).toEqual([
@@ -94,6 +95,7 @@ test("skills are held to the specification, and what Pi would read differently i
     "warning skill skills/lower/skill.md:1",
     "error skill skills/nameless/SKILL.md:1",
     "error skill skills/silent/SKILL.md:2",
+    "warning pi-compatibility skills/wrapped/SKILL.md:4",
     "error skill skills/z/hash/SKILL.md:1",
   ]);
 });

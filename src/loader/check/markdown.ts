@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject } from "../../base/jsonc.ts";
 import { isSkillFile, type Resource } from "../discover/resource.ts";
 import { type Frontmatter, readFrontmatter, yamlValue } from "../parse/frontmatter.ts";
 import { readResourceText } from "../parse/resource-file.ts";
+import { describeFault, parseHeader } from "../parse/yaml-frontmatter.entry.ts";
 import { error, type Finding, warning } from "./subject.ts";
 
 const SPECIFIED_KEYS = ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
@@ -13,9 +14,19 @@ const ADVISED_LINES = 500;
 
 const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
 
+function readStrictly({ header = "", headerLine }: Frontmatter): { values: JsonObject } | { line: number } {
+  try {
+    return { values: parseHeader(header) };
+  } catch (fault) {
+    return { line: headerLine + describeFault(fault).line - 1 };
+  }
+}
+
 /** Reads each field as strict YAML, as Pi does, and reports where that differs from Pier's lenient reading. */
 function* compareWithYaml(path: string, frontmatter: Frontmatter): Generator<Finding, JsonObject> {
   const values: JsonObject = {};
+  const strict = readStrictly(frontmatter);
+  let isExplained = false;
   if (frontmatter.headerLine > 2) {
     yield warning(
       "pi-compatibility",
@@ -29,15 +40,20 @@ function* compareWithYaml(path: string, frontmatter: Frontmatter): Generator<Fin
     const lenient = (key === "name" ? frontmatter.word(key) : frontmatter.text(key)) ?? "";
     const hint = `put the value in quotes: ${key}: ${lenient.length < 60 ? JSON.stringify(lenient) : '"…"'}`;
     try {
-      const value = yamlValue(field);
+      const value = "values" in strict ? strict.values[key] : yamlValue(field);
       values[key] = value;
       if (!TEXT_KEYS.includes(key) || (typeof value === "string" ? squeeze(value) === squeeze(lenient) : !lenient))
         continue;
       const reading = typeof value === "string" ? `"${squeeze(value).slice(0, 60)}"` : "something other than text";
       yield warning("pi-compatibility", { path, line }, `Pi would read "${key}" as ${reading}`, hint);
     } catch {
+      isExplained = true;
       yield warning("pi-compatibility", { path, line }, `"${key}" is not valid YAML, so Pi would drop this file`, hint);
     }
+  }
+  if ("line" in strict && !isExplained) {
+    const message = "the frontmatter is not valid YAML, so Pi would drop this file";
+    yield warning("pi-compatibility", { path, line: strict.line }, message, "indent each line that continues a value");
   }
   return values;
 }
