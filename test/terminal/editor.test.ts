@@ -74,7 +74,7 @@ test("Shift+Enter adds a line, a large paste arrives whole, and Up brings a mess
   pi.paste(log);
   await pi.waitFor("[paste #1 +5000 lines]");
   pi.press("enter");
-  await pi.waitFor("Got it all");
+  await pi.waitFor(/line 4999 of a long log[\s\S]*Got it all/);
   expect(model.requests.map(({ lastText }) => lastText)).toEqual(["one\ntwo", log]);
 });
 

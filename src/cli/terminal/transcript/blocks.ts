@@ -1,5 +1,6 @@
 import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import type { Component, MarkdownTheme, TUI } from "@earendil-works/pi-tui";
+import { formatCount } from "../../../base/quantities.ts";
 import type { AgentSession } from "../../../core/agent/session.ts";
 import type { MarkdownTransformer, ToolRenderers } from "../../../core/extensions/types.ts";
 import type { AgentMessage, BashExecutionMessage } from "../../../core/messages.ts";
@@ -22,6 +23,8 @@ import { getMarkdownTheme } from "../../../ui/theme/widgets.ts";
  * Blocks look up the extensions' renderers each time they are built. So invalidating the screen is enough to show
  * an old message through a renderer that was registered or reloaded later.
  */
+
+const MAX_PROMPT_CHARACTERS = 20_000;
 
 export interface BlockSource {
   session: AgentSession;
@@ -91,6 +94,13 @@ export function entryBlock({ session }: BlockSource, entry: CustomEntry): Compon
   );
 }
 
+/** A pasted log would bury the conversation. The model gets all of it. */
+function shortened(text: string): string {
+  if (text.length <= MAX_PROMPT_CHARACTERS) return text;
+  const kept = MAX_PROMPT_CHARACTERS / 10;
+  return `${text.slice(0, kept)}\n\n… ${formatCount(text.length - 2 * kept)} more characters …\n\n${text.slice(-kept)}`;
+}
+
 function userBlocks(session: AgentSession, message: AgentMessage & { role: "user" }): Component[] {
   const text = textOf(message.content);
   const skill = parseSkillBlock(text);
@@ -98,7 +108,7 @@ function userBlocks(session: AgentSession, message: AgentMessage & { role: "user
   const words = [skill ? skill.userMessage : text, images.map(() => "[image]").join(" ")].filter(Boolean).join("\n\n");
   return [
     ...(skill ? [new SkillInvocationMessageComponent(skill, ...markdownArguments(session))] : []),
-    ...(words ? [new UserMessageComponent(words, ...markdownArguments(session))] : []),
+    ...(words ? [new UserMessageComponent(shortened(words), ...markdownArguments(session))] : []),
   ];
 }
 

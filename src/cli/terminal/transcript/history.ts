@@ -65,11 +65,12 @@ export function readHistory(source: BlockSource): History {
 
 /** The last things that the user said, oldest first. */
 export function recentPrompts({ sessionManager }: AgentSession): string[] {
-  return sessionManager
-    .getBranch()
-    .slice(-RECENT_ENTRIES)
-    .flatMap((entry) =>
-      entry.type === "message" && entry.message.role === "user" ? plainText(textOf(entry.message.content)) : [],
-    )
-    .filter((text) => !parseSkillBlock(text));
+  const prompts: string[] = [];
+  let entry = sessionManager.getLeafEntry();
+  for (let seen = 0; entry && seen < RECENT_ENTRIES; seen++) {
+    const text = entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : "";
+    if (text && !parseSkillBlock(text)) prompts.unshift(plainText(text));
+    entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
+  }
+  return prompts;
 }
