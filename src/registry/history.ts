@@ -65,6 +65,13 @@ export function readHistory(agentDir: string, state: ScopeState): HistoryRecord[
   return recordFiles(dir).flatMap((name) => readRecord(join(dir, name), state) ?? []);
 }
 
+/** The last record, if its commit took effect but the process did not get to the end. */
+export function unfinishedRecord(agentDir: string, state: ScopeState): HistoryRecord | undefined {
+  const dir = historyDir(agentDir, state);
+  const [newest] = recordFiles(dir);
+  return newest?.endsWith(".pending") ? readRecord(join(dir, newest), state) : undefined;
+}
+
 /** Keeps or drops the record of a commit that was under way. Call it under the scope's lock. */
 export function settleHistory(agentDir: string, state: ScopeState): void {
   const dir = historyDir(agentDir, state);

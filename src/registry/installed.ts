@@ -44,8 +44,8 @@ function protect(agentDir: string, packages: InstalledPackage[], projectRoot?: s
     if (projectRoot && stored.some(({ scope }) => scope === "project"))
       rememberScope(agentDir, projectScope(projectRoot));
   } catch (error) {
-    // A store that cannot be written to still serves.
-    if (!["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
+    // A store that is full or read-only still serves.
+    if (!errorCode(error)) throw error;
   }
 }
 

@@ -7,6 +7,7 @@ import { uniqueSuffix } from "../base/files.ts";
 import { type NpmConfig, readNpmConfig } from "./npm/config.ts";
 import { storePath } from "./store/paths.ts";
 import type { PackageContext } from "./types.ts";
+import { writeFault } from "./writable.ts";
 
 const PACKAGES_AT_ONCE = 12;
 
@@ -15,7 +16,7 @@ export interface Session {
   context: PackageContext;
   agentDir: string;
   /** A scratch folder on the store's file system. While it exists, `pi prune` waits. */
-  staging: string;
+  readonly staging: string;
   /** Aborts when the operation is over, which ends the downloads that turned out not to be needed. */
   signal: AbortSignal;
   warnings: Diagnostic[];
@@ -27,7 +28,9 @@ export interface Session {
 export async function withSession<T>(context: PackageContext, work: (session: Session) => Promise<T>): Promise<T> {
   const { agentDir } = context;
   const staging = storePath(agentDir, "staging", uniqueSuffix());
-  await withFileLock(storePath(agentDir), () => mkdirSync(staging, { recursive: true }));
+  // A read-only store still serves whatever needs nothing new.
+  const fault = writeFault(storePath(agentDir));
+  if (!fault) await withFileLock(storePath(agentDir), () => mkdirSync(staging, { recursive: true }));
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const started = new Map<string, Promise<unknown>>();
@@ -36,7 +39,10 @@ export async function withSession<T>(context: PackageContext, work: (session: Se
     return await work({
       context,
       agentDir,
-      staging,
+      get staging() {
+        if (fault) throw fault;
+        return staging;
+      },
       signal: controller.signal,
       warnings: [],
       npm: () => (config ??= readNpmConfig()),
@@ -49,7 +55,7 @@ export async function withSession<T>(context: PackageContext, work: (session: Se
   } finally {
     controller.abort();
     await Promise.allSettled(started.values());
-    rmSync(staging, { recursive: true, force: true });
+    if (!fault) rmSync(staging, { recursive: true, force: true });
   }
 }
 

@@ -67,6 +67,11 @@ export function parseEntries(scope: Scope, entries: readonly PackageSource[]): (
   });
 }
 
+/** Empty for no entry, and for one whose source does not parse. */
+export function declarationOf(scope: Scope, entry: PackageSource | undefined): Declaration[] {
+  return parseEntries(scope, entry ? [entry] : []).filter((parsed) => "parsed" in parsed);
+}
+
 /** Settings alone, for when the lock cannot be read. */
 export function unlockedState(scope: Scope, entries: PackageSource[]): ScopeState {
   const declared = new Map<string, Declaration>();

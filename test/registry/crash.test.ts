@@ -66,6 +66,21 @@ test.each(KILLED)("a kill at any step of a project's %s leaves the old or the ne
   expect(seen.size).toBe(2);
 });
 
+test.each(["install", "remove"])(
+  "%s, killed just after it took effect, can be repeated and tidies the lock",
+  async (command) => {
+    const { box, lock, settings } = await setUp();
+    if (command === "remove") await box.ok(["install", "npm:kit"]);
+    const env = { KILL_AFTER_RENAME: "1", KILL_COUNTS: "settings.json" };
+    expect(await box.run([command, "npm:kit"], { nodeArgs: FAULTS, env })).toMatchObject({ signal: "SIGKILL" });
+    expect(lock()).toHaveProperty("pending");
+    await box.ok([command, "npm:kit"]);
+    expect(lock()).not.toHaveProperty("pending");
+    expect(Object.keys(lock().packages)).toEqual(settings().packages);
+    expect(settings().packages).toEqual(command === "install" ? ["npm:kit"] : []);
+  },
+);
+
 test.each([
   ["staging.*main\\.ts", "ENOSPC", "the disk is full"],
   ["history", "ENOSPC", "the disk is full"],
@@ -83,4 +98,18 @@ test.each([
   expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining(complaint) });
   expect(files()).toEqual(before);
   expect(JSON.parse((await box.ok(["history", "--json"])).stdout)).toHaveLength(1);
+});
+
+test("a read-only agent folder serves what it has, and refuses an install by naming the cause", async () => {
+  const { npm, box, commands } = await setUp();
+  await box.ok(["install", "npm:kit"]);
+  npm.publish({ name: "other", version: "1.0.0" });
+  const readOnly = { nodeArgs: FAULTS, env: { READ_ONLY: box.agentDir } };
+  expect(await commands([], readOnly)).toMatchObject({ kit: "kit@1.0.0" });
+  await box.ok(["install", "--frozen"], readOnly);
+  await box.ok(["verify"], readOnly);
+  expect(await box.run(["install", "npm:other"], readOnly)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("read-only"),
+  });
 });

@@ -1,7 +1,14 @@
 // Preloaded into the command under test, to kill it or fail its writes at a chosen moment.
 const fs = require("node:fs");
 
-const { KILL_AFTER_RENAME, FAIL_WRITES_TO, FAIL_WITH = "ENOSPC", NO_HARD_LINKS } = process.env;
+const {
+  KILL_AFTER_RENAME,
+  KILL_COUNTS = "",
+  FAIL_WRITES_TO,
+  FAIL_WITH = "ENOSPC",
+  NO_HARD_LINKS,
+  READ_ONLY,
+} = process.env;
 const fault = (code, path) => Object.assign(new Error(`${code}: cannot write, open '${path}'`), { code });
 
 function before(name, check) {
@@ -17,7 +24,8 @@ if (KILL_AFTER_RENAME) {
   let count = 0;
   fs.renameSync = (from, to) => {
     renameSync(from, to);
-    if (!/code-cache/.test(to) && ++count === Number(KILL_AFTER_RENAME)) process.kill(process.pid, "SIGKILL");
+    const counts = to.endsWith(KILL_COUNTS) && !to.includes("code-cache");
+    if (counts && ++count === Number(KILL_AFTER_RENAME)) process.kill(process.pid, "SIGKILL");
   };
 }
 if (FAIL_WRITES_TO) {
@@ -26,6 +34,14 @@ if (FAIL_WRITES_TO) {
   };
   before("writeFileSync", refuse);
   before("openSync", (path, flags) => flags === "w" && refuse(path));
+}
+if (READ_ONLY) {
+  const refuseWith = (code) => (path) => {
+    if (String(path).startsWith(READ_ONLY)) throw fault(code, path);
+  };
+  for (const name of ["accessSync", "writeFileSync", "appendFileSync"]) before(name, refuseWith("EROFS"));
+  // What Node reports for a recursive mkdir on a read-only disk.
+  before("mkdirSync", refuseWith("ENOENT"));
 }
 if (NO_HARD_LINKS) {
   before("linkSync", (path) => {

@@ -240,5 +240,5 @@ test("one resource of a package that is off can be switched on, and so can a fil
   await box.ok(["disable", "kit"]);
   await box.ok(["enable", "kit", "extensions/b.ts"]);
   await box.ok(["disable", join(box.agentDir, "extensions/own.ts")]);
-  expect(await commands()).toEqual({ stderr: "", b: "b" });
+  expect(await commands(["--no-skills"])).toEqual({ stderr: "", b: "b" });
 });

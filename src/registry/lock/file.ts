@@ -34,7 +34,7 @@ function isArtifact(value: unknown): boolean {
   );
 }
 
-export function isLockedPackage(value: unknown): boolean {
+function isLockedPackage(value: unknown): boolean {
   if (!isJsonObject(value) || !isArtifact(value)) return false;
   const { dependencies = {}, links = {}, marketplaceEntry = {} } = value;
   return (

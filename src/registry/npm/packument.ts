@@ -5,8 +5,6 @@ import type { Session } from "../session.ts";
 import { type NpmConfig, registryFor, releaseCutoff, textSetting } from "./config.ts";
 import { fetchJson, notARegistry } from "./http.ts";
 
-export { pickVersion } from "./pick-version.ts";
-
 const ABBREVIATED = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
 
 export interface Release extends Manifest {

@@ -7,14 +7,14 @@ import { uniqueSuffix } from "../../base/files.ts";
 import { readHistory } from "../history.ts";
 import { userScope } from "../scope.ts";
 import { isStored } from "../source.ts";
-import { type PackageState, packageState, readState } from "../state.ts";
+import { declarationOf, type PackageState, packageState, readState } from "../state.ts";
 import type { TreeIndex } from "../store/build-tree.ts";
 import { saveEdits, suspectFiles } from "../store/damage.ts";
 import { discard, readIndex, walk } from "../store/files.ts";
 import { isOwnerAlive, knownProjects, leasedTrees, listFolder } from "../store/in-use.ts";
 import { contentId, storePath, type Tree, treeOf } from "../store/paths.ts";
 import type { PackageContext, Scope } from "../types.ts";
-import { declarationOf } from "./rollback.ts";
+import { assertWritable } from "../writable.ts";
 
 const RECENT_RECORDS = 10;
 const RECENT_MS = 30 * 86_400_000;
@@ -98,6 +98,7 @@ export function pruneStore(
       .filter((name) => !isWanted(name))
       .map((name) => storePath(agentDir, folder, name));
 
+  assertWritable(storePath(agentDir));
   return withFileLock(storePath(agentDir), async () => {
     await waitForInstalls(context);
     const used = [userScope(agentDir), ...scopes, ...knownProjects(agentDir)].flatMap((scope) =>

@@ -1,9 +1,9 @@
 import { PierError } from "../../base/errors.ts";
-import { type PackageSource, sourceOf } from "../../base/settings/types.ts";
+import { sourceOf } from "../../base/settings/types.ts";
 import { type Plan, transact } from "../commit.ts";
 import { type Change, type HistoryRecord, readHistory } from "../history.ts";
 import { forEachPackage, type Session, withSession } from "../session.ts";
-import { type Declaration, packageState, parseEntries, readState, type ScopeState, withSource } from "../state.ts";
+import { declarationOf, packageState, readState, type ScopeState, withSource } from "../state.ts";
 import type { PackageContext, Scope } from "../types.ts";
 import { matchPackages } from "./find.ts";
 import { type Outcome, outcomeOf, type PackageOutcome } from "./outcome.ts";
@@ -16,11 +16,6 @@ function undoable(records: HistoryRecord[]): HistoryRecord[] {
     .filter(({ command }) => command !== "rollback")
     .map((record) => ({ ...record, changes: record.changes.filter(({ key }) => !undone.has(`${record.id} ${key}`)) }))
     .filter(({ changes }) => changes.length > 0);
-}
-
-/** Empty for no entry, and for one whose source does not parse. */
-export function declarationOf(scope: Scope, entry: PackageSource | undefined): Declaration[] {
-  return parseEntries(scope, entry ? [entry] : []).filter((parsed) => "parsed" in parsed);
 }
 
 function lastUndoable(context: PackageContext, state: ScopeState, name?: string): HistoryRecord | undefined {

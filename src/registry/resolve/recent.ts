@@ -1,7 +1,6 @@
 import satisfies from "semver/functions/satisfies.js";
-import { readText, writeFileAtomic } from "../../base/files.ts";
+import { readCacheFile, writeCacheFile } from "../../base/cache-file.ts";
 import { digest } from "../digest.ts";
-import { isLockedPackage } from "../lock/file.ts";
 import type { LockedPackage } from "../lock/types.ts";
 import { registryFor } from "../npm/config.ts";
 import type { Session } from "../session.ts";
@@ -21,17 +20,12 @@ export interface Resolution {
 
 function pathFor(session: Session, source: StoredSource): string {
   const registry = registryFor(session.npm(), source.type === "npm" ? source.name : undefined);
-  return storePath(session.agentDir, "resolutions", `${digest(`${registry} ${identityOf(source)}`)}.json`);
+  return storePath(session.agentDir, "resolutions", digest(`${registry} ${identityOf(source)}`));
 }
 
 /** Newest first. A damaged file is as good as none. */
 export function recentResolutions(session: Session, source: StoredSource): Resolution[] {
-  const path = pathFor(session, source);
-  try {
-    return (JSON.parse(readText(path)) as Resolution[]).filter(({ locked }) => isLockedPackage(locked));
-  } catch {
-    return [];
-  }
+  return JSON.parse(readCacheFile(pathFor(session, source))?.toString() ?? "[]") as Resolution[];
 }
 
 export function isFresh({ time }: Resolution): boolean {
@@ -51,5 +45,5 @@ export function rememberResolution(session: Session, source: StoredSource, resol
     ({ locked }) => locked.request !== resolution.locked.request,
   );
   const kept = [resolution, ...others].slice(0, KEPT_RESOLUTIONS);
-  writeFileAtomic(pathFor(session, source), JSON.stringify(kept), { durable: false });
+  writeCacheFile(pathFor(session, source), Buffer.from(JSON.stringify(kept)));
 }

@@ -5,6 +5,7 @@ import { readText, readTextIfPresent, realPath, uniqueSuffix, writeFileAtomic } 
 import { statePath } from "../../base/paths.ts";
 import { scopeStateDir } from "../scope.ts";
 import type { Scope } from "../types.ts";
+import { writeFault } from "../writable.ts";
 import { storePath } from "./paths.ts";
 
 /* What `pi prune` has to spare: the projects whose locks point into the store, and the trees of running agents. */
@@ -24,7 +25,7 @@ export function isOwnerAlive(name: string): boolean {
 export function rememberScope(agentDir: string, scope: Scope): void {
   if (scope.name === "user") return;
   const path = join(scopeStateDir(agentDir, scope), LOCATION_FILE);
-  if (!fs.existsSync(path)) writeFileAtomic(path, realPath(scope.dir));
+  if (!fs.existsSync(path) && !writeFault(storePath(agentDir))) writeFileAtomic(path, realPath(scope.dir));
 }
 
 export function knownProjects(agentDir: string): Scope[] {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { readText, writeFileAtomic } from "../../base/files.ts";
+import { readCacheFile, writeCacheFile } from "../../base/cache-file.ts";
 import { PIER_VERSION } from "../../base/version.ts";
 import type { Inspection, PackageFolder } from "../types.ts";
 import { storePath } from "./paths.ts";
@@ -18,15 +18,11 @@ export async function inspectOnce(
 ): Promise<Inspection> {
   if (!folder.tree) return inspect();
   const path = storePath(agentDir, "inspections", basename(folder.tree));
-  try {
-    const saved = JSON.parse(readText(path)) as { key: string; inspection: Inspection };
-    if (saved.key === keyOf(folder)) return saved.inspection;
-  } catch {
-    // A missing or damaged record is made again.
-  }
+  const saved = JSON.parse(readCacheFile(path)?.toString() ?? "{}") as { key?: string; inspection: Inspection };
+  if (saved.key === keyOf(folder)) return saved.inspection;
   const inspection = await inspect();
   if (inspection.diagnostics.every(({ type }) => type !== "error")) {
-    writeFileAtomic(path, JSON.stringify({ key: keyOf(folder), inspection }), { durable: false });
+    writeCacheFile(path, Buffer.from(JSON.stringify({ key: keyOf(folder), inspection })));
   }
   return inspection;
 }
