@@ -7,8 +7,8 @@ import type { Extension, ExtensionAPI, ExtensionRuntime } from "../core/extensio
 import type { SourceInfo } from "../core/resources.ts";
 import { diagnose } from "./modules/diagnose.ts";
 import { withExitGuard } from "./modules/exit-guard.ts";
-import { filesReachedFrom } from "./modules/import-log.ts";
 import { importEntry } from "./modules/import-entry.ts";
+import { filesReachedFrom } from "./modules/import-log.ts";
 import { createBatch, createScope, forgetChangedDependencies, type Scope } from "./modules/instances.ts";
 
 export interface ExtensionSource {

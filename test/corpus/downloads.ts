@@ -30,6 +30,8 @@ export function download() {
       for (const source of packages.map(sourceOf).filter((source) => !installed.includes(source))) {
         run("agent", process.execPath, PI, "--agent-dir", CORPUS_AGENT_DIR, "install", source);
       }
+      // Restores anything that has gone from the store since the last run.
+      run("agent", process.execPath, PI, "--agent-dir", CORPUS_AGENT_DIR, "install");
       if (!existsSync(ACP_ADAPTER)) run("acp", "npm", "install", "--prefix", ".", "--ignore-scripts", "pi-acp@0.0.34");
       if (!existsSync(PI_EXAMPLES)) {
         const tarball = run("reference", "npm", "pack", "--silent", "@earendil-works/pi-coding-agent@1.11.0");

@@ -64,6 +64,20 @@ describe("an error names the original file and line", () => {
   });
 });
 
+test("a stray error while another extension loads is reported, and the run goes on", async () => {
+  const box = sandbox();
+  box.writeAgent({
+    "extensions/a.ts": `export default () => void Promise.reject(new Error("stray"))`,
+    "extensions/b.ts": `export default (pi) => { ${command("b")} }`,
+  });
+  const rpc = startRpc(box, ["--no-session"]);
+  expect(await rpc.waitFor("extension_error")).toMatchObject({
+    extensionPath: expect.stringContaining("a.ts"),
+    error: "stray",
+  });
+  expect((await box.run(["--no-session", "-p", "/b"])).stderr).toMatch(/^error: .*a\.ts.*stray\n$/);
+});
+
 test("broken extensions leave nothing behind, and the others load", async () => {
   const box = sandbox();
   box.writeAgent({
@@ -71,6 +85,8 @@ test("broken extensions leave nothing behind, and the others load", async () => 
     "extensions/b-exits.ts": `export default (pi) => { ${command("exits")}\nprocess.exit(0) }`,
     "extensions/c-hides.ts": `export default (pi) => { ${command("hides")} try { process.exit(3) } catch {} }`,
     "extensions/d-top.ts": `import { exit } from "node:process"; exit(); export default (pi) => { ${command("top")} }`,
+    "extensions/d-timer.ts": `export default (pi) => { ${command("timer")} return new Promise(() => setTimeout(() => process.exit(4))) }`,
+    "extensions/d-direct.ts": `export default (pi) => { ${command("direct")} return Promise.reject(5).catch(process.exit) }`,
     "extensions/e-import.ts": `import "absent"; export default (pi) => { ${command("import")} }`,
     "extensions/f-schema.ts": `export default (pi) => { ${command("schema")} pi.registerTool({ name: "t", execute() {} }) }`,
     "extensions/g-good.ts": `export default (pi) => pi.registerCommand("good", { handler: () => process.exit(42) })`,

@@ -11,6 +11,14 @@ export function printExtensionError({ extensionPath, event, error }: ExtensionEr
   printDiagnostics([{ type: "error", path: extensionPath, message: `${event}: ${error}` }]);
 }
 
+const earlyErrors: Error[] = [];
+const holdError = (error: Error): void => void earlyErrors.push(error);
+
+/** An extension's stray error may come while others still load. It then waits for `superviseProcess` to report it. */
+export function holdUncaughtErrors(): void {
+  process.on("uncaughtException", holdError);
+}
+
 /**
  * Looks after the process in the modes that have no terminal, and returns the way out. That is an explicit exit,
  * because extensions leave timers and sockets open.
@@ -23,6 +31,7 @@ export function superviseProcess(
 
   async function shutDown(code: number): Promise<never> {
     let finalCode = code;
+    reportEarlyErrors();
     try {
       await runtime.session.abort();
       await runtime.dispose();
@@ -47,9 +56,15 @@ export function superviseProcess(
   }
   // Nobody is reading any more.
   process.stdout.once("error", () => void leave(128 + constants.signals.SIGPIPE));
-  process.on("uncaughtException", (error) => {
+  function reportUncaught(error: Error): void {
     if (runtime.session.extensionRunner.reportLateError(error)) return;
     printDiagnostics([{ type: "error", message: errorMessage(error) }]);
-  });
+  }
+  function reportEarlyErrors(): void {
+    for (const error of earlyErrors.splice(0)) reportUncaught(error);
+  }
+  process.off("uncaughtException", holdError).on("uncaughtException", reportUncaught);
+  // By then the front end listens for extensions' errors.
+  setImmediate(reportEarlyErrors);
   return leave;
 }

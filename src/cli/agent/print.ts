@@ -5,7 +5,7 @@ import type { AgentSession } from "../../core/agent/session.ts";
 import { noModelError } from "../../core/models/guidance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
 import { note, printDiagnostics } from "../output.ts";
-import { printExtensionError, superviseProcess } from "./headless.ts";
+import { holdUncaughtErrors, printExtensionError, superviseProcess } from "./headless.ts";
 import { launch } from "./launch.ts";
 import type { AgentOptions } from "./options.ts";
 import { readInitialPrompts, readPipedInput } from "./prompts.ts";
@@ -24,6 +24,7 @@ export async function runPrint(options: AgentOptions): Promise<void> {
   const isJson = options.mode === "json";
   const stdout = reserveStdout();
   const piped = await readPipedInput();
+  holdUncaughtErrors();
   const { runtime, words } = await launch(options, { unattended: printDiagnostics });
   const prompts = await readInitialPrompts(words, piped, runtime.services.settingsManager.getImageAutoResize());
   if (prompts.length === 0 && !isJson) {

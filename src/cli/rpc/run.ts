@@ -4,7 +4,7 @@ import { createHeadlessUI } from "../../core/extensions/headless-ui.ts";
 import { appearanceOf } from "../../sdk/appearance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
 import type { ReloadReport } from "../../sdk/reload-changed.ts";
-import { superviseProcess } from "../agent/headless.ts";
+import { holdUncaughtErrors, superviseProcess } from "../agent/headless.ts";
 import { launch } from "../agent/launch.ts";
 import type { AgentOptions } from "../agent/options.ts";
 import { reserveStdout } from "../agent/stdout.ts";
@@ -17,6 +17,7 @@ import { createRpcUi } from "./ui.ts";
 /** Serves commands from stdin until it closes, an extension asks to stop, or a signal comes. */
 export async function runRpc(options: AgentOptions): Promise<void> {
   const stdout = reserveStdout();
+  holdUncaughtErrors();
   const { runtime, words } = await launch(options);
   if (words.some((word) => word.startsWith("@"))) {
     throw new PierError("RPC_TAKES_NO_FILES", "RPC mode takes no @file arguments", {

@@ -11,7 +11,10 @@ let realExit: typeof process.exit;
 function guardedExit(code?: number | string | null): never {
   const error = new PierError("EXTENSION_EXIT", `it called process.exit(${code ?? ""}) while loading`);
   const callers = trackedFrames(error).map(({ path }) => path);
+  // As in `work().catch(process.exit)`, which Pier itself never does.
+  const isPromiseCallback = !/^\s+at (?!async |.*\b(?:guardedExit|task_queues)\b)/m.test(String(error.stack));
   const isCaller = ({ batch, entry }: Scope): boolean =>
+    isPromiseCallback ||
     callers.some((path) => filesReachedFrom(batch, entry).has(path)) ||
     (callers.length > 0 && callers.every((path) => isDependencyOf(entry, path)));
   const culprit = [...loading].findLast(([scope]) => isCaller(scope));

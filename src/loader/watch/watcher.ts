@@ -1,11 +1,13 @@
 import { type FSWatcher, readdirSync, watch } from "node:fs";
 import { dirname, join } from "node:path";
-import { errorCode } from "../../base/errors.ts";
+import { errorCode, PierError } from "../../base/errors.ts";
 import { realPath, statIfPresent } from "../../base/files.ts";
 import { ancestors } from "../../base/paths.ts";
 
 /** An editor's save is several events: truncate and write, or write and rename. */
 const QUIET_MS = 20;
+/** Each takes one of the system's watches. Imported files are watched even past this limit. */
+const MAX_FOLDERS = 10_000;
 const GONE = ["ENOENT", "ENOTDIR"];
 
 export interface Watcher {
@@ -38,6 +40,9 @@ function planTree(plan: Plan, path: string): void {
 
 function planFolder(plan: Plan, dir: string): void {
   if (plan.get(dir) === "all") return;
+  if (plan.size > MAX_FOLDERS) {
+    throw new PierError("TOO_MANY_FOLDERS", `the resource folders hold more than ${MAX_FOLDERS} folders`);
+  }
   plan.set(dir, "all");
   for (const entry of readdirSync(dir, { withFileTypes: true })) {
     if (isIgnored(entry.name)) continue;
