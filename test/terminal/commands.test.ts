@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { choose, colorOf, enter, moveTo, openPi, startPi, themeFile } from "./support.ts";
+import { choose, colorOf, enter, extension, moveTo, openPi, startPi, themeFile } from "./support.ts";
 
 const MODELS = [{ id: "scripted", reasoning: true }, { id: "second" }, { id: "third" }];
 
@@ -89,4 +89,43 @@ test("/copy and /export hand the conversation on, and never overwrite a session"
   await enter(pi, "/export copy.jsonl", "copy.jsonl");
   await enter(pi, "/export copy.jsonl", "already exists");
   await openPi(box, ["--session", "copy.jsonl"]).waitFor("Worth keeping");
+});
+
+test("/login runs an extension's sign-in, which Escape cancels without storing anything", async () => {
+  const provider = extension(`pi.registerProvider("harbour", {
+    baseUrl: "http://127.0.0.1:1/v1", api: "openai-completions", models: [],
+    oauth: {
+      name: "Harbour",
+      async login(callbacks) {
+        const team = await callbacks.onSelect({ message: "Which team?", options: [{ id: "a", label: "Anchors" }, { id: "b", label: "Buoys" }] });
+        const code = await callbacks.onPrompt({ message: "Your code" });
+        return { access: team + code, refresh: "r", expires: Date.now() + 1e9 };
+      },
+      refreshToken: async (credentials) => credentials,
+      getApiKey: ({ access }) => access,
+    },
+  });`);
+  const { pi, box } = await startPi({
+    agent: { "extensions/harbour.ts": provider, "auth.json": {} },
+    args: ["--offline"],
+  });
+  const begin = async () => {
+    pi.submit("/login harbour");
+    await choose(pi, "Buoys");
+    await pi.waitFor("Your code");
+  };
+  await begin();
+  pi.press("escape");
+  await enter(pi, "/logout", "No credentials are stored");
+  await begin();
+  await enter(pi, "42", "Signed in to");
+  expect(box.readJson(`${box.agentDir}/auth.json`).harbour).toMatchObject({ type: "oauth", access: "b42" });
+});
+
+test("a setting that cannot be saved holds for this run, and the broken file is left alone", async () => {
+  const { pi, box } = await startPi();
+  box.writeAgent({ "settings.json": "{ broken" });
+  pi.press("ctrl+t");
+  await pi.waitFor(/Thinking is hidden[\s\S]*cannot be saved/);
+  expect(box.read(`${box.agentDir}/settings.json`)).toBe("{ broken");
 });

@@ -25,9 +25,9 @@ test("a good save is live at once, and a broken one keeps the old version and sh
   await enter(pi, "/reload", /Paragraph 59[\s\S]*word\.ts:2/);
   await enter(pi, "/greet three", "howdy three");
 
-  box.writeAgent({ "extensions/greeter/word.ts": 'export const word = "hi";' });
+  box.writeAgent({ "extensions/greeter/word.ts": 'export const word = "howdy";' });
   await pi.waitForGone("word.ts:2");
-  await enter(pi, "/greet four", "hi four");
+  await enter(pi, "/greet four", "howdy four");
 });
 
 test("a save during a reply waits for its end", async () => {
@@ -106,4 +106,15 @@ test("a saved theme recolours the screen", async () => {
   await pi.waitFor(() => colorOf(pi, "Pier") === 0xff0000);
   box.writeAgent({ "themes/mine.json": themeFile("mine", "#00ff00") });
   await pi.waitFor(() => colorOf(pi, "Pier") === 0x00ff00);
+});
+
+test("an error in the background while extensions load is named, and the start goes on", async () => {
+  const { pi } = await startPi({
+    replies: ["Still here"],
+    agent: {
+      "extensions/a-early.ts": extension('Promise.reject(new Error("too soon"));'),
+      "extensions/b-slow.ts": extension("await new Promise(setImmediate);"),
+    },
+  });
+  await enter(pi, "hello", /a-early\.ts failed in background: too soon[\s\S]*Still here/);
 });

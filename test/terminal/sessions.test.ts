@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { longSession } from "../support/long-session.ts";
-import { choose, colorOf, enter, heldReply, openPi, prepare, startPi, themeFile } from "./support.ts";
+import { choose, colorOf, command, enter, heldReply, openPi, prepare, startPi, themeFile } from "./support.ts";
 
 const echo = ({ lastText }: { lastText: string }) => `Re: ${lastText.slice(0, 40)}`;
 const textsOf = (request?: { messages: { text: string }[] }) => request?.messages.map(({ text }) => text);
@@ -115,4 +115,42 @@ test("a search covers the messages that have not been drawn yet", async () => {
   pi.press("ctrl+r");
   pi.type("Question 3:");
   await pi.waitFor("Question 3: what");
+});
+
+test("/tree can carry a summary of the branch that is left", async () => {
+  const { pi, model } = await startPi({
+    replies: (request) => (request.tools.length === 0 ? "Tried two" : echo(request)),
+  });
+  await enter(pi, "one", "Re: one");
+  await enter(pi, "two", "Re: two");
+  await enter(pi, "/tree", /→ .*Re: two/);
+  pi.press("up", "enter");
+  await choose(pi, "Summarise it");
+  await pi.waitFor(/of the branch that you left[\s\S]*Moved/);
+  await enter(pi, "!", "Re: two!");
+  expect(JSON.stringify(model.requests.at(-1)?.body)).toContain("Tried two");
+});
+
+test("a session whose folder is gone asks what to do", async () => {
+  const { box } = await prepare();
+  box.writeProject({ "moved.jsonl": longSession(`${box.root}/gone`, 4) });
+  const pi = openPi(box, ["--session", "moved.jsonl"]);
+  await choose(pi, "Continue it here");
+  expect(await pi.waitFor("Answer 0")).toContain(box.project);
+});
+
+test("a new session takes down what extensions showed, and still names one that is broken", async () => {
+  const { pi } = await startPi({
+    agent: {
+      "extensions/mark.ts": command(
+        "mark",
+        'ctx.ui.setWidget("w", ["old widget"]); ctx.ui.setStatus("s", "old status");',
+      ),
+      "extensions/gate.ts": 'throw new Error("unhinged");',
+    },
+  });
+  await enter(pi, "/mark", "old status");
+  const screen = await enter(pi, "/new", "Started a new conversation");
+  expect(screen).not.toMatch(/old widget|old status/);
+  expect(screen).toContain("unhinged");
 });

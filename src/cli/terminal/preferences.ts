@@ -26,7 +26,7 @@ export function applyPreferences(app: App): void {
   if (before ? before.theme !== settings.theme : !options.useTheme) initTheme(settings.theme);
   if (before?.hideThinkingBlock !== settings.hideThinkingBlock)
     transcript.restyle({ hideThinking: settings.hideThinkingBlock ?? false });
-  screen.settings = { ...screen.settings, externalEditor: settings.externalEditor };
+  screen.externalEditor = runtime.session.settingsManager.getExternalEditorCommand();
   screen.tui.setShowHardwareCursor(settings.showHardwareCursor ?? false);
   for (const editor of new Set([screen.defaultEditor, screen.editor])) {
     editor.setPaddingX?.(settings.editorPaddingX ?? 1);

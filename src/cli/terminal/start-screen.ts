@@ -77,11 +77,13 @@ function findOwnProblems({ screen, runtime, options }: App): Diagnostic[] {
   return problems.flatMap((message) => (message ? { type: "warning", message } : []));
 }
 
-/** Shows the problems that were not there at the last report. */
+/** Shows every error, since what did not load may be a permission gate, and the warnings that are new. */
 export function reportProblems(app: App, found: readonly Diagnostic[]): void {
   const keyOf = (problem: Diagnostic): string => `${formatLocation(problem)}\n${problem.message}`;
   const current = new Map([...found, ...findOwnProblems(app)].map((problem) => [keyOf(problem), problem]));
-  const fresh = [...current].flatMap(([key, problem]) => (reported.get(app)?.has(key) ? [] : problem));
+  const fresh = [...current].flatMap(([key, problem]) =>
+    problem.type === "warning" && reported.get(app)?.has(key) ? [] : problem,
+  );
   reported.set(app, new Set(current.keys()));
   const warnings = fresh.filter(({ type }) => type === "warning");
   const more = warnings.splice(MAX_WARNINGS).length;

@@ -20,6 +20,8 @@ import { Problems } from "./screen/problems.ts";
 import type { Screen } from "./screen/screen.ts";
 import { Transcript } from "./transcript/transcript.ts";
 
+const MAX_EARLY_ERRORS = 100;
+
 export interface Opening {
   screen: Screen;
   exit: Exit;
@@ -53,6 +55,9 @@ export async function startApp({ screen, exit, inbox, options }: Opening): Promi
   const view = createView(screen);
   const ui = createUiContext(view);
   showLogs(screen);
+  // An extension can fail in the background while others still load. Only the session can tell whose error it was.
+  const earlyErrors: unknown[] = [];
+  exit.onUncaught = (error) => void (earlyErrors.length < MAX_EARLY_ERRORS && earlyErrors.push(error));
   const session = options.resume
     ? await (await import("./resume-flag.ts")).pickAtStart(screen, options)
     : options.session;
@@ -80,5 +85,6 @@ export async function startApp({ screen, exit, inbox, options }: Opening): Promi
   inbox.deliver = (submission) => deliver(app, submission);
   bindKeys(app);
   await connectRuntime(app);
+  for (const error of earlyErrors) exit.onUncaught(error);
   stopWatching = watchForSaves(app);
 }

@@ -114,7 +114,7 @@ export function createDialogs({ screen, transcript }: View): Dialogs {
             done,
             cancel,
             {},
-            screen.settings.externalEditor,
+            screen.externalEditor,
           ),
         waiting(title, options),
       ),

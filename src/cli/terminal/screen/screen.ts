@@ -44,6 +44,8 @@ export interface Screen extends Pick<Layout, "history"> {
   keybindings: KeybindingsManager;
   /** The user's own settings as they were at the start, before any project was trusted. */
   settings: Settings;
+  /** The command that dialogs open for longer text. */
+  externalEditor?: string;
   regions: Regions;
   /** The start of the chat, set aside so that frames, resizes and reloads do not grow dearer as it gets longer. */
   parked: Component[];
