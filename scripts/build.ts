@@ -4,7 +4,7 @@ import { bundleChunks, bundleRuntime } from "./build/bundle.ts";
 import { hostEntriesPlugin } from "./build/host-entries.ts";
 import { writeLaunchers } from "./build/launchers.ts";
 import { writeNotices } from "./build/notices.ts";
-import { piAiPlugin } from "./build/pi-ai.ts";
+import { piAiRewritesPlugin, providerEntriesPlugin } from "./build/pi-ai.ts";
 import { piTuiPlugin } from "./build/pi-tui.ts";
 import { distDir, sourceDir } from "./build/places.ts";
 import { writeTypes } from "./build/types.ts";
@@ -19,7 +19,7 @@ const entries: Record<string, string> = Object.fromEntries(
 
 rmSync(distDir, { recursive: true, force: true });
 const [chunks] = await Promise.all([
-  bundleChunks(entries, [hostEntriesPlugin(), piAiPlugin(), piTuiPlugin()]),
+  bundleChunks(entries, [hostEntriesPlugin(), piAiRewritesPlugin(), providerEntriesPlugin(), piTuiPlugin()]),
   bundleRuntime(),
   process.argv.includes("--no-types") ? undefined : writeTypes(),
 ]);
