@@ -99,6 +99,22 @@ describe("what real packages write", () => {
     expect(result).toEqual(["default", 8, "default", 7, 7, "/", 7, "\n"]);
   });
 
+  test("what Pi's loader tolerates", async () => {
+    const result = await reportOf({
+      "ext/index.ts": `import whole, { absent } from "./named.ts";
+        import { writeFileSync } from "node:fs";
+        const seen = [1, 2].map((value) => {
+          writeFileSync("config.json", String(value));
+          delete require.cache[require.resolve("../config.json")];
+          return require("../config.json");
+        });
+        ${reporting("[whole.one, typeof absent, require('./assigned.cts'), seen, import.meta.env.LANG]")}`,
+      "ext/named.ts": "export const one = 1; export { OnlyAType } from './assigned.cts'",
+      "ext/assigned.cts": "import { sep } from 'node:path'; export = sep;",
+    });
+    expect(result).toEqual([1, "undefined", "/", [1, 2], "C.UTF-8"]);
+  });
+
   test("dependencies resolve as in Node, and may be TypeScript", async () => {
     const result = await reportOf({
       "ext/index.ts": `import main from "with-main";

@@ -110,7 +110,7 @@ function wrapModule(job: Job): Wrapped {
   const lazyImports = rewriteImports(job, ".mjs");
   const header = readModuleHeader(job.code);
   const { imports, stars, code, length } = header;
-  const [getters, body] = nameDefaultImports(source, header, job.code.slice(length));
+  const [getters, body] = nameDefaultImports(source, header, job.code.slice(length), isTypeScript(job.path));
   job.code = job.code.slice(0, length) + body;
   const isAsync = hasTopLevelAwait(body);
   const variables = `${COMMONJS_VARIABLES},${DYNAMIC_IMPORT},${IMPORT_META},__pier_imports__,__pier_export__`;

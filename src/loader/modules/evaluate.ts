@@ -68,7 +68,7 @@ function runModule(instance: Instance): Promise<unknown> | undefined {
   const step = body?.next();
   // Pi lets a file mix `import` with `module.exports`.
   if (module.exports !== initialExports && !("default" in namespace)) {
-    defineExport(namespace, "default", () => module.exports);
+    for (const name of ["default", "module.exports"]) defineExport(namespace, name, () => module.exports);
   }
   return step instanceof Promise ? step : undefined;
 }

@@ -85,10 +85,25 @@ function createModule(path: string): Module {
   return Object.assign(new Module(path), { filename: path, path: dirname(path), parent: nodeRequire.main });
 }
 
+function registryOf(scope: Scope, path: string): Map<string, Instance> {
+  if (isDependencyOf(scope.entry, path)) return dependencies;
+  return isTypeScript(path) ? scope.typescript : scope.batch.javascript;
+}
+
+/** Node's `require.cache`, where deleting a file makes this loader run it afresh as well. */
+export function requireCacheFor(scope: Scope): NodeJS.Require["cache"] {
+  return new Proxy(nodeRequire.cache, {
+    deleteProperty(cache, path) {
+      registryOf(scope, String(path)).delete(String(path));
+      return Reflect.deleteProperty(cache, path);
+    },
+  });
+}
+
 /** The instance of a file in a scope. As in Node, a URL's `query` names a separate one. */
 export function instanceOf(scope: Scope, pack: Pack, path: string, query = ""): Instance {
-  const isDependency = isDependencyOf(scope.entry, path);
-  const registry = isDependency ? dependencies : isTypeScript(path) ? scope.typescript : scope.batch.javascript;
+  const registry = registryOf(scope, path);
+  const isDependency = registry === dependencies;
   const key = path + query;
   const known = registry.get(key);
   if (known) return known;

@@ -53,18 +53,22 @@ const DEFAULT_ACCESS = /__vite_ssr_import_(\d+)__\.default(?![\w$])/g;
 /**
  * V8 quotes source text in errors such as "x.y is not a function", and some code recognises an error by that text.
  * So a default import is read through a getter of the name that `source` gave it, padded to keep the columns.
+ * With `orWhole`, a module without a default export stands for it, as TypeScript extensions can expect from Pi.
  */
 export function nameDefaultImports(
   source: string,
   header: ModuleHeader,
   body: string,
+  orWhole: boolean,
 ): [getters: string, body: string] {
   const names = new Map([...source.matchAll(DEFAULT_IMPORT)].map(([, name, specifier]) => [specifier, name]));
   const getters = new Set<string>();
   const named = body.replace(DEFAULT_ACCESS, (access, index: string) => {
     const name = names.get(header.imports[Number(index)]);
     if (!name) return access;
-    getters.add(`const __import_${index}__={get ${name}(){return ${access}}};`);
+    const binding = `__vite_ssr_import_${index}__`;
+    const value = orWhole ? `"default" in ${binding}?${access}:${binding}` : access;
+    getters.add(`const __import_${index}__={get ${name}(){return ${value}}};`);
     return `__import_${index}__.${name}`.padEnd(access.length);
   });
   return [[...getters].join(""), named];

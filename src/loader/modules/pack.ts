@@ -8,7 +8,7 @@ import { PIER_VERSION } from "../../base/version.ts";
 import type { CompiledFile } from "./compiled.ts";
 
 /** Raise the number when the compiler's output or this layout changes. */
-const FORMAT = `v2-${PIER_VERSION}`;
+const FORMAT = `v3-${PIER_VERSION}`;
 const ALIGNMENT = 8;
 
 export interface CachedFile extends Omit<CompiledFile, "code"> {

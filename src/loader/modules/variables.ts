@@ -8,7 +8,7 @@ import { isTypeScript } from "./compiled.ts";
 import { evaluate, evaluateLater } from "./evaluate.ts";
 import { hostFile, hostNamespaceOfFile } from "./host.ts";
 import { logImport } from "./import-log.ts";
-import { type Instance, instanceOf, isEsModule, type Link, nodeRequire } from "./instances.ts";
+import { type Instance, instanceOf, isEsModule, type Link, nodeRequire, requireCacheFor } from "./instances.ts";
 import { type Namespace, viewAsNamespace } from "./namespace.ts";
 import { type CachedFile, openPack } from "./pack.ts";
 import {
@@ -91,7 +91,8 @@ function requireFile(importer: Instance, specifier: string): unknown {
 }
 
 function requireFor(importer: Instance): NodeJS.Require {
-  const { main, cache, extensions } = nodeRequire;
+  const { main, extensions } = nodeRequire;
+  const cache = requireCacheFor(importer.scope);
   const resolve = (specifier: string, options?: NodeJS.RequireResolveOptions): string =>
     (!options && !isBuiltin(specifier) && (hostFile(specifier) ?? locate(importer, specifier, "require"))) ||
     createRequire(importer.path).resolve(specifier, options);
@@ -111,7 +112,14 @@ function importMeta(importer: Instance): object | undefined {
   const { path, file } = importer;
   if (!file?.usesImportMeta) return undefined;
   const resolve = (specifier: string): string => resolveUrl(importer, specifier);
-  return { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), main: false, resolve };
+  return {
+    url: pathToFileURL(path).href,
+    filename: path,
+    dirname: dirname(path),
+    main: false,
+    env: process.env,
+    resolve,
+  };
 }
 
 /** The arguments of a compiled file's function. */
