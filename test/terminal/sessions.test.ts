@@ -49,6 +49,7 @@ test("/tree and /fork go back to a message, and keep the other branch", async ()
   expect(textsOf(model.requests[2])).toEqual(["one", "Re: one", "two again"]);
   await enter(pi, "/tree", /Re: two(?! again)/);
   pi.press("escape");
+  await pi.waitForGone("→");
 
   pi.submit("/fork");
   await choose(pi, "one");

@@ -54,10 +54,13 @@ function asPattern(expected: string | RegExp) {
   return typeof expected === "string" ? expected.replace(/[^\w ]/g, "\\$&") : expected;
 }
 
+/** The text between the last two rules. */
+const openDialog = (screen: string) => screen.split(/^─+$/m).at(-2) ?? "";
+
 /** Moves the open list's cursor down to the row that shows `label`. */
 export async function moveTo(pi: TestTerminal, label: string) {
   const cursorRow = (screen: string) => screen.split("\n").findLast((line) => line.startsWith(" → ")) ?? "";
-  await pi.waitFor((screen) => screen.includes(label) && cursorRow(screen) !== "");
+  await pi.waitFor((screen) => openDialog(screen).includes(label) && cursorRow(screen) !== "");
   for (let row = cursorRow(pi.screen()); !row.includes(label); row = cursorRow(pi.screen())) {
     const before = row;
     pi.press("down");
