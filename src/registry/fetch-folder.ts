@@ -1,4 +1,5 @@
 import { placeOf } from "./locate.ts";
+import { unpackWhole } from "./resolve/artifact.ts";
 import { resolveRoot } from "./resolve/package.ts";
 import { withSession } from "./session.ts";
 import { isStored } from "./source.ts";
@@ -7,7 +8,7 @@ import type { InstalledPackage, PackageContext } from "./types.ts";
 
 export type FetchedFolder = Pick<
   InstalledPackage,
-  "source" | "root" | "name" | "version" | "commit" | "marketplaceEntry"
+  "source" | "root" | "tree" | "name" | "version" | "commit" | "marketplaceEntry"
 >;
 
 /** A source's own files, without dependencies, to be read and never run or written to. Nothing is recorded. */
@@ -16,8 +17,9 @@ export async function fetchForInspection(context: PackageContext, text: string):
   const { source, parsed } = declaration;
   if (!isStored(parsed)) return placeOf(context.agentDir, declaration);
   return withSession(context, async (session) => {
-    const { artifact, unpack, marketplaceEntry } = await resolveRoot(session, parsed);
+    const resolved = await resolveRoot(session, parsed);
+    const { artifact, unpack, marketplaceEntry } = resolved;
     const { name, version, commit } = artifact;
-    return { source, root: await unpack(), name, version, commit, marketplaceEntry };
+    return { source, root: await unpack(), tree: await unpackWhole(resolved), name, version, commit, marketplaceEntry };
   });
 }

@@ -235,10 +235,14 @@ test("one resource of a package that is off can be switched on, and so can a fil
     { name: "kit", version: "2.0.0" },
     { "extensions/a.ts": extensionSource("a"), "extensions/b.ts": extensionSource("b") },
   );
-  box.writeAgent({ "extensions/own.ts": extensionSource("own") });
+  box.writeAgent({
+    "extensions/own.ts": extensionSource("own"),
+    "extensions/elsewhere.ts": extensionSource("elsewhere"),
+  });
   await box.ok(["install", "npm:kit"]);
   await box.ok(["disable", "kit"]);
   await box.ok(["enable", "kit", "extensions/b.ts"]);
   await box.ok(["disable", join(box.agentDir, "extensions/own.ts")]);
+  await box.ok(["disable", "-l", join(box.agentDir, "extensions/elsewhere.ts")]);
   expect(await commands(["--no-skills"])).toEqual({ stderr: "", b: "b" });
 });

@@ -47,21 +47,28 @@ function findResources(
   });
 }
 
-/** For a file or folder among the scope's own resources, which belongs to no package. */
-function switchOwnFiles(context: PackageContext, place: Place, scope: Scope, text: string, on: boolean): void {
+/** For a file or folder that belongs to no package. The first scope gets the switch, for a resource of any of them. */
+function switchOwnFiles(
+  context: PackageContext,
+  place: Place,
+  scopes: [Scope, ...Scope[]],
+  text: string,
+  on: boolean,
+): void {
   const path = resolvePath(text);
-  const settings = readSettingsFile(settingsPathOf(scope));
-  const { resources } = topLevelResources(scope.name, { ...place, settings });
+  const resources = scopes.flatMap(
+    (scope) => topLevelResources(scope.name, { ...place, settings: readSettingsFile(settingsPathOf(scope)) }).resources,
+  );
   const files = statIfPresent(path) ? resources.filter((resource) => isInside(realPath(path), resource.realPath)) : [];
   if (files.length === 0) throw notInstalled(text);
-  setFilesEnabled(context, scope, files, on);
+  setFilesEnabled(context, scopes[0], files, on);
 }
 
 async function switchPackage(on: boolean, name: string, resourceNames: string[], options: ScopeOptions): Promise<void> {
   const place = currentPlace();
   const context = packageContext({ place, approve: options.approve });
   const scope = targetScope(options, place);
-  const scopes = options.local ? [scope, userScope(place.agentDir)] : [scope];
+  const scopes: [Scope, ...Scope[]] = options.local ? [scope, userScope(place.agentDir)] : [scope];
   const [declaration] = matchDeclared(
     context,
     scopes.map((each) => readState(each)),
@@ -70,7 +77,7 @@ async function switchPackage(on: boolean, name: string, resourceNames: string[],
   const verb = styled("green", on ? "Enabled" : "Disabled");
   if (!declaration) {
     if (resourceNames.length > 0) throw notInstalled(name);
-    switchOwnFiles(context, place, scope, name, on);
+    switchOwnFiles(context, place, scopes, name, on);
     return print(verb, ` ${name}`);
   }
   const resources =

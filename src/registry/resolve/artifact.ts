@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { integrityOf, strongestIntegrity } from "../digest.ts";
@@ -22,6 +22,11 @@ export interface Resolved {
 
 export function isSameArtifact(a: Artifact, b: Artifact): boolean {
   return a.integrity === b.integrity && a.commit === b.commit && a.subfolder === b.subfolder;
+}
+
+/** The top of the archive that holds a package, which may be in a subfolder of it. */
+export async function unpackWhole({ artifact, unpack }: Resolved): Promise<string> {
+  return resolve(await unpack(), "../".repeat(artifact.subfolder?.split("/").length ?? 0));
 }
 
 /** For what has no registry to describe it: its own `package.json` is read. */

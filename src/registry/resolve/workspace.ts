@@ -5,7 +5,7 @@ import { type Manifest, readManifest } from "../manifest.ts";
 import { isPackageName } from "../source.ts";
 import { walk } from "../store/files.ts";
 import { isInnerPath } from "../store/safe-paths.ts";
-import type { Resolved } from "./artifact.ts";
+import { type Resolved, unpackWhole } from "./artifact.ts";
 import { type Edge, isSatisfiedBy } from "./edge.ts";
 
 /** Another package in the same repository or tarball. */
@@ -51,9 +51,9 @@ async function membersOf(top: string): Promise<Neighbour[]> {
   return packagesIn(top).filter(({ folder }) => isMember(folder));
 }
 
-export async function openWorkspace({ artifact, unpack }: Resolved): Promise<Workspace> {
-  const depth = artifact.subfolder?.split("/").length ?? 0;
-  const topFolder = async (): Promise<string> => join(await unpack(), "../".repeat(depth));
+export async function openWorkspace(root: Resolved): Promise<Workspace> {
+  const { artifact } = root;
+  const topFolder = (): Promise<string> => unpackWhole(root);
   const members = artifact.commit ? await membersOf(await topFolder()) : [];
   let everyPackage: Neighbour[] | undefined;
 
@@ -74,7 +74,7 @@ export async function openWorkspace({ artifact, unpack }: Resolved): Promise<Wor
     return member ?? everyPackage.find(isNamed);
   }
 
-  const implied = depth === 0 ? members : [];
+  const implied = artifact.subfolder ? [] : members;
   return {
     impliedEdges: implied.map(({ manifest }) => ({ name: String(manifest.name), spec: "*", kind: "required" })),
     find,
