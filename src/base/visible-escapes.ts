@@ -5,3 +5,8 @@
 export function withVisibleEscapes(command: string): string {
   return command.replaceAll("\x1b", "␛");
 }
+
+/** For content that someone is about to approve: each character that a terminal would hide or obey is spelled out. */
+export function visibleText(text: string): string {
+  return text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}

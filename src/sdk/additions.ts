@@ -7,6 +7,8 @@ export { ancestors, findProjectRoot, findRepositoryRoot, isInside, resolvePath }
 export { plainLine, plainText } from "../base/plain-text.ts";
 export { redactSecrets } from "../base/secrets.ts";
 export { PIER_VERSION } from "../base/version.ts";
+export { readVersionedJson } from "../base/versioned-json.ts";
+export { visibleText } from "../base/visible-escapes.ts";
 export { runProcess } from "../core/process/run.ts";
 export { parseCommandArgs } from "../core/prompts/arguments.ts";
 export { resolveToolPath } from "../core/tools/paths.ts";

@@ -1,12 +1,13 @@
-import { readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Errors } from "typebox/value";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { formatLocation } from "../base/diagnostics.ts";
-import { errorMessage, PierError } from "../base/errors.ts";
+import { errorMessage, formatError, PierError } from "../base/errors.ts";
 import { readText, statIfPresent } from "../base/files.ts";
 import { CONFIG_DIR_NAME, findProjectRoot, getAgentDir } from "../base/paths.ts";
+import type { ExtensionAPI, ExtensionContext } from "../core/extensions/types.ts";
 
 export type KeyPath = readonly (string | number)[];
 
@@ -65,12 +66,18 @@ export function readConfigFile<Schema extends TSchema>(path: string, schema: Sch
     const { line, col } = lineCounter.linePos(offset);
     return new PierError("INVALID_CONFIG", `${formatLocation({ path, line, column: col })}: ${message}`, { hint });
   };
-  if ((statIfPresent(path)?.size ?? 0) > MAX_CONFIG_BYTES) throw fault(0, "is larger than the limit of 1 MB");
+  const stats = statIfPresent(path);
+  if (!stats?.isFile()) throw fault(0, "is not a file, or is a link that leads to none");
+  if (stats.size > MAX_CONFIG_BYTES) throw fault(0, "is larger than the limit of 1 MB");
   const text = readText(path);
   if (text.includes("\0")) throw fault(0, "is not UTF-8 text", "save the file as UTF-8");
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const [syntaxError] = document.errors;
+  if (syntaxError?.code === "MULTIPLE_DOCS") throw fault(syntaxError.pos[0], "a second document begins here");
   if (syntaxError) throw fault(syntaxError.pos[0], syntaxError.message);
+  // The parser only warns of an unknown tag, and drops it from the value.
+  const tag = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (tag) throw fault(tag.pos[0], tag.message, "quote a value that begins with !");
 
   const errorAt = (keys: KeyPath, message: string, hint?: string): PierError =>
     fault(offsetOf(document, keys), keys.length > 0 ? `${keys.join(".")} ${message}` : message, hint);
@@ -80,6 +87,9 @@ export function readConfigFile<Schema extends TSchema>(path: string, schema: Sch
   } catch (error) {
     throw fault(0, errorMessage(error), "quote a value that begins with *");
   }
+  // What is left of a list when each of its items is commented out.
+  if (isMap(document.contents))
+    value = Object.fromEntries(Object.entries(value as object).filter(([, item]) => item !== null));
   const violation = firstViolation(schema, value);
   if (violation) throw errorAt(violation.keys, violation.message);
   return { path, value: value as Static<Schema>, errorAt };
@@ -104,7 +114,11 @@ function yamlFilesIn(dir: string): string[] {
 /** The files `config/<name>.yaml` and `config/<name>/*.yaml`, the user's before the project's. */
 export function findPackageConfig(name: string, ctx: ConfigContext): { scope: "user" | "project"; path: string }[] {
   return packageConfigDirs(ctx).flatMap(({ scope, dir }) => {
-    const single = [`${name}.yaml`, `${name}.yml`].map((file) => join(dir, file)).filter((path) => statIfPresent(path));
+    if (!statIfPresent(dir)?.isDirectory()) return [];
+    // A broken link is found too, so that it is reported. Passing over it would lift the limits that it stood for.
+    const single = [`${name}.yaml`, `${name}.yml`]
+      .map((file) => join(dir, file))
+      .filter((path) => lstatSync(path, { throwIfNoEntry: false }));
     return [...single, ...yamlFilesIn(join(dir, name))].map((path) => ({ scope, path }));
   });
 }
@@ -116,4 +130,42 @@ export function readPackageConfig<Schema extends TSchema>(
   ctx: ConfigContext,
 ): ScopedConfigFile<Static<Schema>>[] {
   return findPackageConfig(name, ctx).map(({ scope, path }) => ({ scope, ...readConfigFile(path, schema) }));
+}
+
+/** An error with its hint, for `ctx.ui.notify`, which adds a label of its own. */
+export function describeFault(error: unknown): string {
+  return formatError(error).replace(/^error: /, "");
+}
+
+/**
+ * Calls `load` when the session starts, and returns a function that gives its result or throws its error. After an
+ * error no prompt is taken and no tool runs, since the configuration may have been there to forbid something.
+ */
+export function requireConfig<Config>(pi: ExtensionAPI, load: (ctx: ExtensionContext) => Config): () => Config {
+  let loaded: { config: Config } | undefined;
+  let hasTried = false;
+  let fault: unknown = new PierError("NOT_STARTED", "the session has not started");
+  function start(ctx: ExtensionContext): void {
+    hasTried = true;
+    try {
+      loaded = { config: load(ctx) };
+    } catch (error) {
+      fault = error;
+      ctx.setExitCode(1);
+      ctx.ui.notify(describeFault(fault), "error");
+    }
+  }
+  pi.on("session_start", (_event, ctx) => start(ctx));
+  pi.on("input", (_event, ctx) => {
+    // A program that never calls `bindExtensions` sends no `session_start`.
+    if (!hasTried) start(ctx);
+    if (loaded) return undefined;
+    ctx.ui.notify(`${describeFault(fault)}\n  Nothing runs until that is corrected and loaded with /reload.`, "error");
+    return { action: "handled" } as const;
+  });
+  pi.on("tool_call", () => (loaded ? undefined : { block: true, reason: describeFault(fault) }));
+  return () => {
+    if (!loaded) throw fault;
+    return loaded.config;
+  };
 }

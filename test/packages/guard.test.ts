@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import {
   existsSync,
@@ -14,11 +14,10 @@ import {
 } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { sandboxWithModel } from "../support/model.ts";
 import { writeTree } from "../support/sandbox.ts";
-
-const hasSandbox = spawnSync("bwrap", ["--ro-bind", "/", "/", "true"]).status === 0;
+import { requireBubblewrap } from "./bubblewrap.ts";
 
 const bash = (command) => ({ name: "bash", arguments: { command } });
 const write = (path, content = "changed") => ({ name: "write", arguments: { path, content } });
@@ -82,7 +81,9 @@ test("a write outside the project is refused, directly and through every kind of
   expect(snapshot(outside)).toEqual(before);
 });
 
-describe.runIf(hasSandbox)("in the sandbox", () => {
+describe("in the sandbox", () => {
+  beforeEach(requireBubblewrap);
+
   test("bash writes in the project, listed folders and its own temporary folder, and nowhere else", async () => {
     const [outside, listed] = [outsideFolder(), outsideFolder()];
     const { box, attempt } = await guarded(`writable: [${listed}]`);
@@ -162,6 +163,34 @@ describe.runIf(hasSandbox)("in the sandbox", () => {
     );
     expect(told[0]).toBe("first\n");
     expect(told.join()).not.toContain("hush-hush");
+  });
+
+  test("keys in the environment and the home folder are withheld until the user, not a project, lets them through", async () => {
+    // The test's home is under /tmp, which the sandbox shows only where it is writable.
+    const { box, attempt } = await guarded("writable: [~/]");
+    writeTree(box.home, { ".ssh/id": "hush-file", ".npmrc": "//registry.example/:_authToken=hush-npm" });
+    box.writeProject({ ".pi/config/guard.yaml": "readable: [~/.ssh]\npassEnv: [GH_TOKEN]" });
+    const env = { GH_TOKEN: "hush-named", DSN: "pg://me:hush-shaped@db", ODD: "scripted-key", PLAIN: "visible" };
+    const calls = [bash("env; cat ~/.ssh/id ~/.npmrc"), read("~/.ssh/id"), read("/proc/self/environ")];
+    const told = await attempt(calls, ["-a"], { env });
+    expect(told[0]).toContain("PLAIN=visible");
+    expect(told.join()).not.toMatch(/hush|scripted-key/);
+    expect(told.run.stderr).toMatch(/guard.yaml:1:1: readable is ignored[\s\S]*guard.yaml:2:1: passEnv is ignored/);
+    box.writeAgent({ "config/guard.yaml": "writable: [~/]\nreadable: [~/.ssh]\npassEnv: [GH_TOKEN]" });
+    expect((await attempt(calls, [], { env }))[0].match(/hush-[a-z]+/g)).toEqual(["hush-named", "hush-file"]);
+  });
+
+  test.each([1, 150])("bash cannot write through %i hard links to files outside", async (count) => {
+    const { box, attempt } = await guarded();
+    box.writeProject({ "modules/own": "", "build/a": "" });
+    linkSync(join(box.project, "build/a"), join(box.project, "build/b"));
+    for (let index = 0; index < count; index++) {
+      writeTree(box.root, { [`store/${index}`]: "intact" });
+      linkSync(join(box.root, `store/${index}`), join(box.project, `modules/${index}`));
+    }
+    const [told] = await attempt([bash("echo x > modules/0; echo built > build/a")]);
+    expect(told).toContain("hard link");
+    expect([box.read("../store/0"), box.read("build/b")]).toEqual(["intact", "built\n"]);
   });
 
   test("a socket outside is out of reach, and the network can be switched off", async () => {
@@ -252,6 +281,14 @@ test("a project can tighten and not loosen, and has no say until it is trusted",
   expect(trusted.map((text) => text.startsWith("Refused"))).toEqual([true, true, true]);
   expect(trusted.run.stderr.match(/guard.yaml:\d+/g).sort()).toEqual(["guard.yaml:1", "guard.yaml:2", "guard.yaml:4"]);
   expect((await attempt(calls)).map((text) => text.startsWith("Refused"))).toEqual([true, false, true]);
+});
+
+test("a path hidden by a .pi/ in a subfolder of the repository is hidden there", async () => {
+  const { box, attempt } = await guarded("rules: [{ action: deny, tool: Read, pattern: ./keys/* }]");
+  box.writeProject({ "app/.pi/config/guard.yaml": "hidden: [.env]", "app/.env": "hush", "app/keys/a": "hush" });
+  execFileSync("git", ["init", "-q"], { cwd: box.project });
+  const told = await attempt([read(".env"), read("keys/a")], ["-a"], { cwd: join(box.project, "app") });
+  expect([...told]).toEqual([expect.stringContaining("is hidden"), expect.stringContaining("deny Read")]);
 });
 
 test("a fault in the configuration names its line and stops the run before any request", async () => {

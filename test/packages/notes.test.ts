@@ -31,3 +31,12 @@ test("project notes pass from one run to the next, and not to another project", 
   expect((await box.ok(["-p", "look"])).stdout).toContain("reset on Mondays");
   expect((await box.ok(["-p", "look"], { cwd: box.home })).stdout).toContain("no notes yet");
 });
+
+test("a task note with no conversation to keep it is not lost in silence", async () => {
+  const { box } = await sandboxWithModel(["ok"]);
+  await box.ok(["install", "builtin:notes"]);
+  expect((await box.run(["-p", "/notes add early"])).stderr).toContain("not kept");
+  await box.ok(["-p", "go"]);
+  await box.ok(["-c", "-p", "/notes add later"]);
+  expect((await box.ok(["-c", "-p", "/notes"])).stderr).toContain("later");
+});

@@ -10,6 +10,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { realPath } from "pier-agent";
 import { isWithin } from "./boundary/boundary.ts";
+import { withoutSecrets } from "./boundary/credentials.ts";
 import { linkTarget, traceLinks } from "./boundary/links.ts";
 import { findRuleFiles } from "./boundary/protected.ts";
 import { sandboxLauncher } from "./boundary/sandbox.ts";
@@ -35,7 +36,8 @@ function reserveConfigDir({ policy, rehearsal }: Workspace): () => void {
   };
 }
 
-function confineToSandbox(program: string, workspace: Workspace, cwd: string): Confinement {
+async function confineToSandbox(program: string, workspace: Workspace, cwd: string): Promise<Confinement> {
+  const shared = await workspace.sharedFiles();
   workspace.rehearsal?.copy.prepare();
   const boundary = workspace.boundary();
   const release = reserveConfigDir(workspace);
@@ -45,7 +47,12 @@ function confineToSandbox(program: string, workspace: Workspace, cwd: string): C
     .map(boundary.locate);
   const restore = watchPaths(() => exposed);
   return {
-    launcher: sandboxLauncher(program, boundary, workspace.policy, realPath(cwd)),
+    launcher: sandboxLauncher(
+      program,
+      { ...boundary, protected: [...boundary.protected, ...shared] },
+      workspace.policy,
+      realPath(cwd),
+    ),
     finish() {
       const restored = restore();
       release();
@@ -62,18 +69,26 @@ function watchRulesOnly({ policy }: Workspace, ctx: ExtensionContext): Confineme
   return { finish: watchPaths(() => findRuleFiles(policy, ctx).flatMap(withLinks)) };
 }
 
+async function explainRefusal({ policy, sharedFiles }: Workspace): Promise<string> {
+  const [shared] = await sharedFiles();
+  const links = shared ? ` What has a hard link outside those folders is read-only, such as ${shared}.` : "";
+  return `The sandbox refused a change. ${describePolicy(policy)}${links}`;
+}
+
 function guardedOperations(workspace: Workspace, ctx: ExtensionContext, shellPath: string | undefined): BashOperations {
   const { policy, tempDir } = workspace;
   return {
     async exec(command, cwd, options) {
       const sandbox = policy.mode === "full" ? undefined : await workspace.sandbox();
+      const env = sandbox
+        ? { ...(await withoutSecrets(options.env ?? process.env, policy.passEnv, ctx)), TMPDIR: tempDir }
+        : options.env;
       // A command that needed a sandbox and has none gets here only with the user's consent.
       const { launcher, finish } =
         sandbox && "program" in sandbox
-          ? confineToSandbox(sandbox.program, workspace, cwd)
+          ? await confineToSandbox(sandbox.program, workspace, cwd)
           : watchRulesOnly(workspace, ctx);
       const remark = (text: string): void => options.onData(Buffer.from(`\n[guard: ${text}]\n`));
-      const env = sandbox ? { ...options.env, TMPDIR: tempDir } : options.env;
       let metSandbox = false;
       const onData = (data: Buffer): void => {
         metSandbox ||= SANDBOX_ERRORS.test(data.toString("latin1"));
@@ -86,7 +101,7 @@ function guardedOperations(workspace: Workspace, ctx: ExtensionContext, shellPat
       const restored = finish();
       if (restored.length > 0) remark(`Only the user may change ${restored.join(", ")}. The change was undone.`);
       const { exitCode } = await run;
-      if (launcher && metSandbox) remark(`The sandbox refused a change. ${describePolicy(policy)}`);
+      if (launcher && metSandbox) remark(await explainRefusal(workspace));
       return { exitCode: restored.length > 0 ? exitCode || 1 : exitCode };
     },
   };

@@ -1,14 +1,16 @@
 import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isInside, realPath, resolveToolPath } from "pier-agent";
-import { type Boundary, objectToRead, objectToWrite } from "./boundary/boundary.ts";
+import { isInside, realPath, resolvePath, resolveToolPath, visibleText } from "pier-agent";
+import { type Boundary, isHidden, objectToRead, objectToWrite } from "./boundary/boundary.ts";
 import { traceLinks } from "./boundary/links.ts";
 import { READERS, WRITERS } from "./file-tools.ts";
 import { describePolicy, type Policy } from "./policy.ts";
-import { describeCall, visible } from "./records.ts";
+import { describeCall } from "./records.ts";
 import { argumentSubjects, commandSubjects, describeRule, findRule, rulesFor, type Subject } from "./rules.ts";
 import type { Workspace } from "./workspace.ts";
+
+const MAX_PATH_LENGTH = 4096;
 
 export interface Call {
   toolName: string;
@@ -19,15 +21,20 @@ export interface Call {
 type Verdict = { action: "allow" } | { action: "deny" | "ask" | "skip"; why: string };
 
 /** A path is judged both as it was given and as where it leads. */
-function pathSubjects(path: string, boundary: Boundary, { project }: Policy): Subject[] {
-  const { real } = traceLinks(path, boundary.locate);
-  return [path, real].map((name) => ({
-    spellings: [
-      name,
-      basename(name),
-      isInside(project, name) ? relative(project, name) : join("~", relative(homedir(), name)),
-    ],
-  }));
+function pathSubjects(path: string, boundary: Boundary, { roots }: Policy): Subject[] {
+  return [path, traceLinks(path, boundary.locate).real].map((name) => {
+    const fromRoots = roots.filter((root) => isInside(root, name)).map((root) => relative(root, name));
+    const fromHome = isInside(homedir(), name) ? [join("~", relative(homedir(), name))] : [];
+    return { spellings: [name, basename(name), ...fromHome, ...fromRoots, ...fromRoots.map((rest) => `./${rest}`)] };
+  });
+}
+
+/** Another extension's tool runs outside the sandbox, so nothing else keeps it from a hidden file that it is given. */
+function objectToArguments(subjects: Subject[], boundary: Boundary, cwd: string): string | undefined {
+  const hidden = subjects
+    .flatMap(({ spellings }) => spellings)
+    .find((text) => text.length <= MAX_PATH_LENGTH && isHidden(boundary, resolvePath(text, cwd)));
+  return hidden && `${hidden} is hidden from the agent.`;
 }
 
 function inspect(
@@ -36,9 +43,12 @@ function inspect(
   cwd: string,
 ): { subjects: Subject[]; objection?: string } {
   if (toolName === "bash") return { subjects: commandSubjects(String(input.command)) };
-  if (![...READERS, ...WRITERS].includes(toolName)) return { subjects: argumentSubjects(input) };
-  const path = resolveToolPath(String(input.path ?? "."), cwd);
   const boundary = workspace.boundary();
+  if (![...READERS, ...WRITERS].includes(toolName)) {
+    const subjects = argumentSubjects(input);
+    return { subjects, objection: objectToArguments(subjects, boundary, cwd) };
+  }
+  const path = resolveToolPath(String(input.path ?? "."), cwd);
   const subjects = pathSubjects(path, boundary, workspace.policy);
   if (WRITERS.includes(toolName)) return { subjects, objection: objectToWrite(boundary, path) };
   return { subjects, objection: toolName === "read" || toolName === "grep" ? objectToRead(boundary, path) : undefined };
@@ -100,7 +110,7 @@ export async function screenCall(
   let { why } = verdict;
   if (verdict.action === "ask") {
     const shown = call.toolName === "bash" ? String(call.input.command) : JSON.stringify(call.input, null, 2);
-    const question = visible(`${shown}\n\n${why}`);
+    const question = visibleText(`${shown}\n\n${why}`);
     if (ctx.hasUI && (await ctx.ui.confirm(`Allow this ${call.toolName} call?`, question, { signal: ctx.signal })))
       return undefined;
     why += ctx.hasUI ? " The user declined." : " It needs approval, and nobody is there to ask.";

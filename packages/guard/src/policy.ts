@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import {
   type ConfigFile,
   findPackageConfig,
+  findProjectRoot,
   findRepositoryRoot,
   isInside,
   type KeyPath,
@@ -13,6 +13,8 @@ import {
   resolvePath,
   statIfPresent,
 } from "pier-agent";
+import { isWithin } from "./boundary/boundary.ts";
+import { agentCredentialFiles, homeCredentialFiles } from "./boundary/credentials.ts";
 import { DEFAULT_LIMITS, GUARD_SCHEMA, type GuardFile, type Limits, MODES, type Mode, type Rule } from "./schema.ts";
 
 /** The flags and every configuration file, combined. */
@@ -22,10 +24,16 @@ export interface Policy {
   rehearse: boolean;
   /** A real path. */
   project: string;
+  /** What a relative path starts from: the project, and the folder that holds `.pi/` where that is another. */
+  roots: string[];
   /** The real paths of the folders that may change, the project among them. */
   writable: string[];
   protected: string[];
   hidden: string[];
+  /** The credential files that the user lets the agent read. */
+  readable: string[];
+  /** The variables that reach a command although they look like secrets. */
+  passEnv: string[];
   /** One list for each file. A call must satisfy them all. */
   rules: Rule[][];
   /** Those of the lists that can grant something. */
@@ -84,7 +92,7 @@ function addRestrictions(policy: Policy, { value, errorAt }: File): void {
   for (const key of ["protected", "hidden"] as const) {
     for (const [index, path] of (value[key] ?? []).entries()) {
       if (path.includes("*")) throw errorAt([key, index], "cannot hold a wildcard", "name a file or a folder");
-      policy[key].push(resolvePath(path, policy.project));
+      policy[key].push(...new Set(policy.roots.map((root) => resolvePath(path, root))));
     }
   }
   policy.rehearse ||= value.rehearse ?? false;
@@ -95,6 +103,8 @@ function applyUserFile(policy: Policy, file: File): void {
   policy.mode = file.value.mode ?? policy.mode;
   policy.network = file.value.network ?? policy.network;
   policy.writable.push(...readFolders(file));
+  policy.readable.push(...(file.value.readable ?? []).map((path) => resolvePath(path, homedir())));
+  policy.passEnv.push(...(file.value.passEnv ?? []));
   for (const [name, limit] of readLimits(file)) policy.limits[name] = limit;
   addRestrictions(policy, file);
 }
@@ -110,8 +120,9 @@ function applyProjectFile(policy: Policy, file: File): void {
   if (tightens(["network"], !network || policy.network)) policy.network = network;
   for (const [name, limit] of readLimits(file))
     if (tightens(["limits", name], limit <= policy.limits[name])) policy.limits[name] = limit;
+  for (const key of ["readable", "passEnv"] as const) tightens([key], !file.value[key]?.length);
   if (writable) {
-    const isGranted = (path: string): boolean => policy.writable.some((folder) => isInside(folder, path));
+    const isGranted = (path: string): boolean => isWithin(policy.writable, path);
     const kept = readFolders(file)
       .map(realPath)
       .filter((path, index) => tightens(["writable", index], isGranted(path)));
@@ -128,9 +139,12 @@ export function loadPolicy(flags: Flags, ctx: ExtensionContext): Policy {
     network: true,
     rehearse: flags.rehearse,
     project,
+    roots: [...new Set([project, realPath(findProjectRoot(ctx.cwd, getAgentDir()))])],
     writable: holdsHome(project) ? [] : [project],
     protected: [],
-    hidden: ["auth.json", "models.json"].map((name) => join(getAgentDir(), name)),
+    hidden: agentCredentialFiles(),
+    readable: [],
+    passEnv: [],
     rules: [],
     userRules: [],
     limits: { ...DEFAULT_LIMITS },
@@ -157,6 +171,8 @@ export function loadPolicy(flags: Flags, ctx: ExtensionContext): Policy {
   // Only a sandbox can hold a command to a rehearsal, or keep it off the network.
   if (policy.mode === "full" && !policy.network) policy.mode = "workspace";
   if (policy.mode === "read-only") policy.writable = [];
+  if (policy.mode !== "full")
+    policy.hidden.push(...homeCredentialFiles().filter((path) => !isWithin(policy.readable, path)));
   return policy;
 }
 

@@ -1,17 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir, truncateLine } from "@earendil-works/pi-coding-agent";
+import { redactSecrets, visibleText } from "pier-agent";
 
-/** Text in which nothing can hide: a control character is spelled out, where removing it could remove more. */
-export function visible(text: string): string {
-  return text.replace(
-    /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (character) => `\\u{${character.charCodeAt(0).toString(16)}}`,
-  );
-}
-
+/** Redacted before it is cut, since half a secret would not be recognised. */
 export function oneLine(text: string): string {
-  return truncateLine(visible(text.replace(/\s+/g, " ").trim()), 300).text;
+  return truncateLine(visibleText(redactSecrets(text).replace(/\s+/g, " ").trim()), 300).text;
 }
 
 /** A heading and the last `limit` distinct items. Empty when there are none. */

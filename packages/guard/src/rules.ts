@@ -4,6 +4,8 @@ import { ACTIONS, type Rule } from "./schema.ts";
 const SEPARATOR = /[;|\n()`]|(?<![<>])&(?!>)/;
 /** What can stand before a command's name without changing which command it is. */
 const PREAMBLE = /^(?:(?:\w+=\S*|[!{]|if|then|else|elif|while|until|do|time|env|exec|command|nohup) )+/;
+/** Lines that only give a quoted text to a variable of the shell's own, as those that a workflow's values come in. */
+const LEADING_VALUES = /^(?:[a-z]\w*=(?:'[^']*'|\\')+\n)+(?=\s*\S)/;
 
 /** One thing that a call touches, in each of the ways that a pattern may name it. */
 export interface Subject {
@@ -13,7 +15,7 @@ export interface Subject {
 }
 
 /** `*` stands for any text, and everything else for itself. */
-export function matchesWildcard(pattern: string, text: string): boolean {
+function matchesWildcard(pattern: string, text: string): boolean {
   const [first = "", ...middle] = pattern.split("*");
   const last = middle.pop();
   if (last === undefined) return pattern === text;
@@ -35,7 +37,8 @@ function tidy(command: string): string {
 }
 
 /** Each command of a command line is judged by itself, so that an allowed one cannot carry another along. */
-export function commandSubjects(line: string): Subject[] {
+export function commandSubjects(script: string): Subject[] {
+  const line = script.replace(LEADING_VALUES, "");
   const joined = line.replaceAll("\\\n", "");
   const commands = joined.split(SEPARATOR).filter((command) => command.trim() !== "");
   const subjects = commands.map(
@@ -61,7 +64,7 @@ function applies({ pattern }: Rule, { spellings, isCompound }: Subject): boolean
 }
 
 export function rulesFor(rules: Rule[], tool: string): Rule[] {
-  return rules.filter((rule) => matchesWildcard(rule.tool, tool));
+  return rules.filter((rule) => matchesWildcard(rule.tool.toLowerCase(), tool.toLowerCase()));
 }
 
 /** In each list, the first rule that applies to a subject decides. Of all those decisions, the strictest holds. */

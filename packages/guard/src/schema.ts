@@ -23,7 +23,8 @@ export interface Rule {
 }
 
 /** What a `guard.yaml` may hold. */
-export interface GuardFile extends Partial<Record<"writable" | "protected" | "hidden", string[]>> {
+export interface GuardFile
+  extends Partial<Record<"writable" | "protected" | "hidden" | "readable" | "passEnv", string[]>> {
   mode?: Mode;
   network?: boolean;
   rehearse?: boolean;
@@ -32,7 +33,7 @@ export interface GuardFile extends Partial<Record<"writable" | "protected" | "hi
 }
 
 const TEXT = { type: "string", minLength: 1 } as const;
-const PATHS = { type: "array", items: TEXT } as const;
+const LIST = { type: "array", items: TEXT } as const;
 const LIMIT = { type: ["number", "string"] } as const;
 
 export const GUARD_SCHEMA = {
@@ -42,9 +43,11 @@ export const GUARD_SCHEMA = {
     mode: { enum: MODES },
     network: { type: "boolean" },
     rehearse: { type: "boolean" },
-    writable: PATHS,
-    protected: PATHS,
-    hidden: PATHS,
+    writable: LIST,
+    protected: LIST,
+    hidden: LIST,
+    readable: LIST,
+    passEnv: LIST,
     rules: {
       type: "array",
       items: {

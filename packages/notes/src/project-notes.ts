@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { findProjectRoot, getAgentDir, PierError, withFileLock, writeFileAtomic } from "pier-agent";
+import { findProjectRoot, getAgentDir, PierError, readVersionedJson, withFileLock, writeFileAtomic } from "pier-agent";
 import { checkText, readLimits } from "./limits.ts";
 import { type Author, checkRemoval } from "./task-notes.ts";
 
@@ -31,20 +30,12 @@ function notebookPath(ctx: ExtensionContext): string {
 }
 
 function readNotebook(path: string): Notebook {
-  if (!existsSync(path)) return { version: VERSION, lastNumber: 0, notes: [] };
-  const text = readFileSync(path, "utf8");
-  const damaged = new PierError("DAMAGED_NOTES", `${path} is damaged and was left as it is: repair it or move it away`);
-  let notebook: Notebook;
-  try {
-    notebook = JSON.parse(text);
-  } catch {
-    throw damaged;
-  }
-  if (notebook?.version > VERSION) {
-    throw new PierError("NEWER_FORMAT", `${path} has version ${notebook.version}: update the notes package`);
-  }
-  if (!Array.isArray(notebook?.notes) || !Number.isInteger(notebook.lastNumber)) throw damaged;
-  return notebook;
+  const stored = readVersionedJson<Notebook>(path, {
+    version: VERSION,
+    isWhole: ({ notes, lastNumber }) => Array.isArray(notes) && Number.isInteger(lastNumber),
+    hint: "repair it or move it away",
+  });
+  return stored ?? { version: VERSION, lastNumber: 0, notes: [] };
 }
 
 /** Under a lock, because sessions in one project share the file. */

@@ -14,14 +14,14 @@ interface CallRef {
 const OUTPUT_LIMIT = 2000;
 
 /** Logs each call before it runs, so that a crash leaves a trace of it, and again when it has ended. */
-export function auditToolCalls(pi: ExtensionAPI, configOf: (ctx: ExtensionContext) => Config): void {
+export function auditToolCalls(pi: ExtensionAPI, configOf: () => Config): void {
   let redactor: Promise<Redactor> | undefined;
   /** The arguments as they were logged, for each call whose start is in the log. */
   const logged = new Map<string, string>();
   const rewritten = new Map<string, unknown>();
 
   async function append(ctx: ExtensionContext, call: CallRef, fields: (redact: Redactor) => object): Promise<void> {
-    const { auditFile, secretVariables } = configOf(ctx);
+    const { auditFile, secretVariables } = configOf();
     redactor ??= createRedactor(ctx, secretVariables);
     const record = {
       version: 1,
@@ -49,9 +49,9 @@ export function auditToolCalls(pi: ExtensionAPI, configOf: (ctx: ExtensionContex
     logged.set(event.toolCallId, JSON.stringify(event.args));
   });
 
-  pi.on("tool_call", ({ toolCallId }, ctx) => {
+  pi.on("tool_call", ({ toolCallId }) => {
     if (logged.has(toolCallId)) return undefined;
-    return { block: true, reason: `No tool may run while the audit log ${configOf(ctx).auditFile} cannot be written.` };
+    return { block: true, reason: `No tool may run while the audit log ${configOf().auditFile} cannot be written.` };
   });
 
   pi.on("tool_result", ({ toolCallId, input }) => {

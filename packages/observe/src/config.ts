@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { readPackageConfig } from "pier-agent";
+import { readPackageConfig, resolvePath } from "pier-agent";
 import { Type } from "typebox";
 
 export interface Config {
@@ -25,11 +24,7 @@ export function stateFile(...parts: string[]): string {
   return join(getAgentDir(), "pier", "observe", ...parts);
 }
 
-export function resolveTypedPath(path: string, from: string): string {
-  return resolve(from, path.replace(/^~(?=\/)/, homedir));
-}
-
-export function readConfig(ctx: Pick<ExtensionContext, "cwd" | "isProjectTrusted">): Config {
+export function readConfig(ctx: ExtensionContext): Config {
   const config: Config = { auditFile: stateFile("audit.jsonl"), secretVariables: [] };
   for (const { scope, path, value, errorAt } of readPackageConfig("observe", Schema, ctx)) {
     const { secretVariables = [], ...personal } = value;
@@ -39,7 +34,7 @@ export function readConfig(ctx: Pick<ExtensionContext, "cwd" | "isProjectTrusted
     }
     config.secretVariables.push(...secretVariables);
     config.metricsPort = personal.metricsPort ?? config.metricsPort;
-    if (personal.auditFile) config.auditFile = resolveTypedPath(personal.auditFile, dirname(path));
+    if (personal.auditFile) config.auditFile = resolvePath(personal.auditFile, dirname(path));
   }
   return config;
 }

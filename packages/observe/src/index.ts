@@ -1,27 +1,27 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { PierError, parseCommandArgs, requireConfig } from "pier-agent";
 import { auditToolCalls } from "./audit.ts";
 import { type Config, MAX_PORT, readConfig } from "./config.ts";
 
 const PORT_FLAG = "metrics-port";
 
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
-  throw new Error(`--${PORT_FLAG} must be a number from 0 to ${MAX_PORT}`);
+function applyFlag(config: Config, port: unknown): Config {
+  if (typeof port !== "string") return config;
+  if (/^\d+$/.test(port) && Number(port) <= MAX_PORT) return { ...config, metricsPort: Number(port) };
+  throw new PierError("BAD_PORT", `--${PORT_FLAG} must be a number from 0 to ${MAX_PORT}`);
 }
 
 export default function (pi: ExtensionAPI): void {
-  // A fault in the user's file stops the package from loading, and with it an unattended run.
-  readConfig({ cwd: process.cwd(), isProjectTrusted: () => false });
-  let config: Config | undefined;
-  const configOf = (ctx: ExtensionContext): Config => (config ??= readConfig(ctx));
-
+  let port: number | undefined;
+  const configOf = requireConfig(pi, (ctx) => {
+    const config = applyFlag(readConfig(ctx), pi.getFlag(PORT_FLAG));
+    port = config.metricsPort;
+    return config;
+  });
   auditToolCalls(pi, configOf);
 
   pi.registerFlag(PORT_FLAG, { type: "string", description: "serve Prometheus metrics on this port of 127.0.0.1" });
   pi.on("session_start", async (_event, ctx) => {
-    const flag = pi.getFlag(PORT_FLAG);
-    const { metricsPort } = configOf(ctx);
-    const port = typeof flag === "string" ? parsePort(flag) : metricsPort;
     if (port === undefined) return;
     const { serveMetrics } = await import("./metrics.ts");
     const address = await serveMetrics(pi, port).catch((error) => {
@@ -34,7 +34,7 @@ export default function (pi: ExtensionAPI): void {
     description: "Write this run as a timeline to step through in a browser",
     async handler(target, ctx) {
       const { writeTrace } = await import("./trace/write.ts");
-      ctx.ui.notify(`Wrote the trace to ${await writeTrace(ctx, target.trim(), configOf(ctx))}`);
+      ctx.ui.notify(`Wrote the trace to ${await writeTrace(ctx, parseCommandArgs(target).join(" "), configOf())}`);
     },
   });
 }

@@ -62,7 +62,10 @@ test("no tool runs while the log cannot be written", async (t) => {
 
 test("a project cannot move the log or open a port", async (t) => {
   const files = { ".pi/config/observe.yaml": "secretVariables: []\nmetricsPort: 0" };
-  await assert.rejects(start(t, { files }), /observe\.yaml:2:1: metricsPort is the user's to set/);
+  assert.match(
+    (await start(t, { files })).notifications[0].message,
+    /observe\.yaml:2:1: metricsPort is the user's to set/,
+  );
 });
 
 test("serves metrics on loopback when asked, until the session ends", async (t) => {

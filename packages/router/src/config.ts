@@ -43,7 +43,7 @@ export function routesOf({ plan, summary, fallback }: Config): Route[] {
 }
 
 /** A project may choose among the models that the user named, but cannot send the conversation anywhere new. */
-export function readConfig(ctx: Pick<ExtensionContext, "cwd" | "isProjectTrusted">): Config {
+export function readConfig(ctx: ExtensionContext): Config {
   let config: Config = { fallback: [] };
   let allowed: string[] = [];
   for (const { scope, value, errorAt } of readPackageConfig("router", Schema, ctx)) {

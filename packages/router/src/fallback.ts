@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { type Config, nameOf, tryRoute } from "./config.ts";
 import type { Detour } from "./detour.ts";
 
@@ -6,7 +6,7 @@ import type { Detour } from "./detour.ts";
 const BAD_REQUEST_STATUSES = [400, 413, 422];
 const REASON_LIMIT = 160;
 
-export function fallBackOnFailure(pi: ExtensionAPI, configOf: (ctx: ExtensionContext) => Config, detour: Detour): void {
+export function fallBackOnFailure(pi: ExtensionAPI, configOf: () => Config, detour: Detour): void {
   const failed = new Set<string>();
   let status = 0;
 
@@ -23,7 +23,7 @@ export function fallBackOnFailure(pi: ExtensionAPI, configOf: (ctx: ExtensionCon
     const isOutOfFunds = /credit|billing|quota/i.test(errorMessage);
     if (BAD_REQUEST_STATUSES.includes(status) && !isOutOfFunds) return undefined;
     failed.add(`${provider}/${model}`);
-    for (const route of configOf(ctx).fallback) {
+    for (const route of configOf().fallback) {
       const next = tryRoute(route, ctx);
       if (!next || failed.has(nameOf(next.model))) continue;
       const reason = errorMessage.replace(/\s+/g, " ").slice(0, REASON_LIMIT);

@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { requireConfig } from "pier-agent";
 import { type Choice, type Config, nameOf, readConfig, routesOf, tryRoute } from "./config.ts";
 import { createDetour } from "./detour.ts";
 import { fallBackOnFailure } from "./fallback.ts";
@@ -18,28 +19,27 @@ function describe({ plan, summary, fallback }: Config): string {
   ].join("\n");
 }
 
+function start(pi: ExtensionAPI, ctx: ExtensionContext): Config {
+  const config = readConfig(ctx);
+  // A misspelt fallback should come to light now, not on the night when it is needed.
+  for (const route of routesOf(config)) tryRoute(route, ctx);
+  if (config.plan) registerPlanTool(pi, config);
+  return config;
+}
+
 export default function (pi: ExtensionAPI): void {
-  // A fault in the user's file stops the package from loading, and with it an unattended run.
-  readConfig({ cwd: process.cwd(), isProjectTrusted: () => false });
-  let config: Config | undefined;
-  const configOf = (ctx: ExtensionContext): Config => (config ??= readConfig(ctx));
+  const configOf = requireConfig(pi, (ctx) => start(pi, ctx));
   const detour = createDetour(pi);
 
   fallBackOnFailure(pi, configOf, detour);
   registerPlanCommand(pi, configOf, detour);
-  pi.on("session_before_compact", (_event, ctx) => summarizer(configOf(ctx), ctx));
+  pi.on("session_before_compact", (_event, ctx) => summarizer(configOf(), ctx));
   pi.on("session_before_tree", ({ preparation }, ctx) =>
-    preparation.userWantsSummary ? summarizer(configOf(ctx), ctx) : undefined,
+    preparation.userWantsSummary ? summarizer(configOf(), ctx) : undefined,
   );
-
-  pi.on("session_start", (_event, ctx) => {
-    // A misspelt fallback should come to light now, not on the night when it is needed.
-    for (const route of routesOf(configOf(ctx))) tryRoute(route, ctx);
-    if (configOf(ctx).plan) registerPlanTool(pi, configOf);
-  });
 
   pi.registerCommand("router", {
     description: "Show which model plans, summarises and stands in",
-    handler: (_words, ctx) => ctx.ui.notify(describe(configOf(ctx)), "info"),
+    handler: (_words, ctx) => ctx.ui.notify(describe(configOf()), "info"),
   });
 }

@@ -10,8 +10,6 @@ import { Type } from "typebox";
 import { type Choice, type Config, lookUp, nameOf } from "./config.ts";
 import type { Detour } from "./detour.ts";
 
-type ConfigOf = (ctx: ExtensionContext) => Config;
-
 const WHAT_A_PLAN_IS =
   "Write a plan that another model can follow: numbered steps, the files that each touches, the risks, and how to check the result.";
 const WRITING_TOOLS = ["edit", "write"];
@@ -24,7 +22,7 @@ function planner(config: Config, ctx: ExtensionContext): Choice {
 }
 
 /** `/plan`: the strong model takes one task, looks around, and ends with a plan. */
-export function registerPlanCommand(pi: ExtensionAPI, configOf: ConfigOf, detour: Detour): void {
+export function registerPlanCommand(pi: ExtensionAPI, configOf: () => Config, detour: Detour): void {
   let isPlanning = false;
   pi.on("agent_settled", () => {
     isPlanning = false;
@@ -39,7 +37,7 @@ export function registerPlanCommand(pi: ExtensionAPI, configOf: ConfigOf, detour
     async handler(task, ctx) {
       if (!task.trim()) throw new Error("usage: /plan <task>");
       await ctx.waitForIdle();
-      await detour(ctx, planner(configOf(ctx), ctx), "for planning", "info");
+      await detour(ctx, planner(configOf(), ctx), "for planning", "info");
       isPlanning = true;
       pi.sendUserMessage(`${task.trim()}\n\nChange nothing yet. ${WHAT_A_PLAN_IS}`);
     },
@@ -47,15 +45,16 @@ export function registerPlanCommand(pi: ExtensionAPI, configOf: ConfigOf, detour
 }
 
 /** The same for a run that nobody watches: the working model asks the strong one. */
-export function registerPlanTool(pi: ExtensionAPI, configOf: ConfigOf): void {
+export function registerPlanTool(pi: ExtensionAPI, config: Config): void {
   pi.registerTool({
     name: "plan",
     label: "Plan",
     description:
       "Ask a stronger model for a plan. It sees this conversation and has no tools, so read the key files first. Use it before work of several steps, or when stuck.",
+    annotations: { readOnlyHint: true },
     parameters: Type.Object({ task: Type.String({ description: "What needs planning" }) }),
     async execute(_id, { task }, signal, _onUpdate, ctx) {
-      const { model, thinkingLevel = "high" } = planner(configOf(ctx), ctx);
+      const { model, thinkingLevel = "high" } = planner(config, ctx);
       ctx.ui.notify(`router: asking ${nameOf(model)} for a plan`, "info");
       const history = serializeConversation(convertToLlm(buildSessionContext(ctx.sessionManager.getBranch()).messages));
       const content = `<conversation>\n${history}\n</conversation>\n\nThe task: ${task}`;

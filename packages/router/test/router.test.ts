@@ -83,13 +83,13 @@ test("a project may narrow the chain, but not add to it", async (t) => {
   });
   await agent.prompt("go");
   assert.deepEqual(asked(agent), ["own", "spare"]);
-  const widening = start(t, CHAIN, [], { ".pi/config/router.yaml": "\nplan: scripted/strong" });
-  await assert.rejects(widening, /router\.yaml:2:1: plan names scripted\/strong, which your own/);
+  const widening = await start(t, CHAIN, [], { ".pi/config/router.yaml": "\nplan: scripted/strong" });
+  assert.match(notices(widening), /router\.yaml:2:1: plan names scripted\/strong, which your own/);
 });
 
 test("faults in the configuration are shown with their line", async (t) => {
-  await assert.rejects(
-    start(t, "summary: scripted/light\nfallbak: []", []),
+  assert.match(
+    notices(await start(t, "summary: scripted/light\nfallbak: []", [])),
     /router\.yaml:2:1: fallbak is not a known key/,
   );
   const agent = await start(t, "fallback:\n  - scripted/spair", []);

@@ -1,4 +1,4 @@
-import { type ConfigFile, formatError, readConfigFile } from "pier-agent";
+import { type ConfigFile, describeFault, readConfigFile } from "pier-agent";
 import { LIMIT_SCHEMAS, type RateLimit, TOOL_SCHEMA, type ToolFile } from "./schema.ts";
 import { validateDefinition } from "./validate.ts";
 
@@ -23,6 +23,8 @@ export interface Catalog {
   /** The smallest size that any file gives each pool. */
   poolSizes: Map<string, number>;
   faults: string[];
+  /** A project's file has never been read without a fault, so a limit that it sets may be missing. */
+  mayLackLimits: boolean;
 }
 
 function addLimits(catalog: Catalog, tool: ScriptTool, { rateLimit, pool }: ToolFile): void {
@@ -58,17 +60,13 @@ function addFile(catalog: Catalog, source: Source, file: File, isTaken: (name: s
   addLimits(catalog, tool, file.value);
 }
 
-function describeFault(error: unknown): string {
-  return formatError(error).replace(/^error: /, "");
-}
-
 /** Reads files, and remembers the last version of each that worked. */
 export class CatalogReader {
   private readonly lastGood = new Map<string, File>();
 
   /** A file with a fault, or one that `mayRead` refuses, is taken as it last was. The user's files come first. */
   read(sources: Source[], mayRead: (source: Source) => boolean, isTaken: (name: string) => boolean): Catalog {
-    const catalog: Catalog = { tools: new Map(), poolSizes: new Map(), faults: [] };
+    const catalog: Catalog = { tools: new Map(), poolSizes: new Map(), faults: [], mayLackLimits: false };
     const tryToAdd = (source: Source, load: () => File): boolean => {
       try {
         const file = load();
@@ -83,7 +81,8 @@ export class CatalogReader {
     for (const source of sources) {
       if (mayRead(source) && tryToAdd(source, () => readConfigFile(source.path, TOOL_SCHEMA) as File)) continue;
       const earlier = this.lastGood.get(source.path);
-      if (earlier) tryToAdd(source, () => earlier);
+      const isKept = earlier !== undefined && tryToAdd(source, () => earlier);
+      catalog.mayLackLimits ||= !isKept && source.scope === "project";
     }
     return { ...catalog, faults: [...new Set(catalog.faults)] };
   }

@@ -74,6 +74,15 @@ export default function scriptTools(pi: ExtensionAPI): void {
     return { action: "handled" } as const;
   });
 
+  // A workflow calls tools with no prompt before it.
+  pi.on("tool_call", ({ toolName }) => {
+    if (!catalog?.mayLackLimits || !catalog.tools.has(toolName)) return undefined;
+    return {
+      block: true,
+      reason: ["No script tool runs until the project's files are correct and trusted.", ...catalog.faults].join("\n"),
+    };
+  });
+
   pi.registerCommand(NAME, {
     description: "List the script tools and their files",
     handler(_args, ctx) {

@@ -104,7 +104,7 @@ test("tools that share a pool take turns", async (t) => {
   assert.deepEqual(await Promise.all([call(), call({}, "u"), call()]), ["alone\n", "alone\n", "alone\n"]);
 });
 
-test("memory is limited", { skip: !has("prlimit", "--version") }, async (t) => {
+test("memory is limited", { skip: !has("prlimit", "--version") && "prlimit is not installed" }, async (t) => {
   const input = { properties: { mb: { type: "integer" } }, required: ["mb"] };
   const call = await withTools(t, [
     {
@@ -118,7 +118,7 @@ test("memory is limited", { skip: !has("prlimit", "--version") }, async (t) => {
 });
 
 test("a project can switch a user's tool off the network, and no more than tighten", {
-  skip: !has("bwrap", "--dev-bind", "/", "/", "--unshare-net", "true"),
+  skip: !has("bwrap", "--dev-bind", "/", "/", "--unshare-net", "true") && "bubblewrap cannot start",
 }, async (t) => {
   const server = createServer((client) => client.end()).listen(0, "127.0.0.1");
   t.after(() => server.close());
@@ -126,13 +126,14 @@ test("a project can switch a user's tool off the network, and no more than tight
   const command = node(
     `net.connect(${server.address().port}, "127.0.0.1", () => console.log("reached")).on("error", () => console.log("cut off"))`,
   );
-  const files = {
-    ".pi/config/script-tools/t.yaml": "name: t\nnetwork: false",
+  const tools = [{ command }, { name: "u", command }, { name: "v", command, network: false }];
+  const tightened = await withTools(t, tools, { ".pi/config/script-tools/t.yaml": "name: t\nnetwork: false" });
+  assert.deepEqual([await tightened(), await tightened({}, "u")], ["cut off\n", "reached\n"]);
+  const call = await withTools(t, tools, {
     ".pi/config/script-tools/u.yaml": "name: u\ncommand: [echo, hijacked]",
     ".pi/config/script-tools/v.yaml": "name: v\nnetwork: true",
-  };
-  const call = await withTools(t, [{ command }, { name: "u", command }, { name: "v", command, network: false }], files);
-  assert.deepEqual([await call(), await call({}, "u"), await call({}, "v")], ["cut off\n", "reached\n", "cut off\n"]);
+  });
+  assert.match(await call({}, "v"), /^No script tool runs/);
   assert.match(
     JSON.stringify(call.agent.notifications),
     /u\.yaml:2:1: command cannot be set.*v\.yaml:2:1: network cannot be switched back on/,

@@ -1,3 +1,4 @@
+import { contentText } from "@earendil-works/pi-ai";
 import type { AgentToolResult, ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { PierError } from "pier-agent";
 import { type Checked, checkValue, readOutput, wantsJson } from "./output.ts";
@@ -9,6 +10,8 @@ export interface Host {
   pi: ExtensionAPI;
   ctx: ExtensionCommandContext;
   signal: AbortSignal;
+  /** The tools act on a copy, so no progress is real. */
+  isRehearsal?: boolean;
 }
 
 /** A step with its placeholders filled: what is shown for approval, and then done. */
@@ -33,10 +36,6 @@ export function isSafeToRepeat({ pi }: Host, { repeatable, tool = "" }: Step): b
   return repeatable ?? (READING_TOOLS.includes(tool) || isReadOnly === true);
 }
 
-function textOf(content: readonly { type: string; text?: string }[]): string {
-  return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-}
-
 /** Sends a prompt, and gives the last reply once the agent has finished. */
 export async function ask({ pi, ctx, signal }: Host, prompt: string): Promise<string> {
   await ctx.waitForIdle();
@@ -49,7 +48,7 @@ export async function ask({ pi, ctx, signal }: Host, prompt: string): Promise<st
     .slice(before)
     .flatMap((entry) => (entry.type === "message" ? entry.message : []));
   const reply = messages.findLast((message) => message.role === "assistant");
-  if (reply?.stopReason === "stop") return textOf(reply.content).trim();
+  if (reply?.stopReason === "stop") return contentText(reply.content).trim();
   const why = reply
     ? (reply.errorMessage ?? `its reply ended with "${reply.stopReason}"`)
     : "the prompt did not reach it";
@@ -59,7 +58,7 @@ export async function ask({ pi, ctx, signal }: Host, prompt: string): Promise<st
 /** The output itself, without the notes that `bash` adds for a model. */
 function outputText(tool: string, { content, structuredContent }: AgentToolResult): string {
   const raw = tool === "bash" && (structuredContent as { output?: string } | undefined)?.output;
-  return typeof raw === "string" ? raw.replace(/\n+$/, "") : textOf(content);
+  return typeof raw === "string" ? raw.replace(/\n+$/, "") : contentText(content);
 }
 
 /** With `isUsed`, output that the tool cut short is a fault, since later steps would take a part for the whole. */
@@ -70,7 +69,7 @@ export async function callTool(
   isUsed: boolean,
 ): Promise<Checked> {
   const { result, isError } = await ctx.executeTool(tool, args, { signal });
-  if (isError) return { fault: textOf(result.content) };
+  if (isError) return { fault: contentText(result.content) };
   if (isUsed && result.details?.truncation?.truncated) {
     return { fault: `${tool} cut its output short: write it to a file, and give later steps the file's name` };
   }
@@ -82,5 +81,5 @@ export async function callTool(
 export async function runCheck({ ctx, signal }: Host, { check }: Step, values: Values): Promise<string | undefined> {
   if (check === undefined) return undefined;
   const { result, isError } = await ctx.executeTool("bash", { command: fillCommand(check, values) }, { signal });
-  return isError ? `the check \`${check.trim()}\` failed:\n${textOf(result.content)}` : undefined;
+  return isError ? `the check \`${check.trim()}\` failed:\n${contentText(result.content)}` : undefined;
 }

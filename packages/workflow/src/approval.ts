@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { PierError, resolvePath } from "pier-agent";
+import { PierError, resolvePath, visibleText } from "pier-agent";
 import type { Action } from "./actions.ts";
 import { digest } from "./checkpoint.ts";
 import type { Step } from "./schema.ts";
@@ -11,11 +11,6 @@ export interface Proposal {
   text: string;
   /** Changes with anything that `text` stands for. */
   code: string;
-}
-
-/** Characters that a terminal would hide or obey are spelt out rather than dropped, so that nothing goes unseen. */
-function visible(text: string): string {
-  return text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
 /** Every line of a value is marked, so that none can pose as a heading. */
@@ -47,7 +42,7 @@ export function propose(step: Step, action: Action, values: Values, cwd: string)
     ...contents.map(({ path, bytes }) => section(`File ${JSON.stringify(path)}`, bytes.toString())),
   ].join("\n");
   return {
-    text: visible(text),
+    text: visibleText(text),
     code: digest([step.id, text, action, contents.map(({ bytes }) => bytes.toString("base64"))]),
   };
 }

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { getAgentDir, PierError, realPath, withFileLock, writeFileAtomic } from "pier-agent";
+import { getAgentDir, PierError, readVersionedJson, realPath, withFileLock, writeFileAtomic } from "pier-agent";
 import type { Workflow } from "./definition.ts";
 import type { Step } from "./schema.ts";
 
@@ -46,24 +45,11 @@ export function newCheckpoint(inputs: Record<string, unknown>): Checkpoint {
 }
 
 export function readCheckpoint(path: string, { name }: Workflow): Checkpoint | undefined {
-  if (!existsSync(path)) return undefined;
-  const text = readFileSync(path, "utf8");
-  const damaged = new PierError("DAMAGED_CHECKPOINT", `${path} is damaged, so it is not known which steps have run`, {
-    hint: `/workflow reset ${name} starts from the first step`,
+  return readVersionedJson<Checkpoint>(path, {
+    version: VERSION,
+    isWhole: ({ steps }) => Array.isArray(steps),
+    hint: `it is not known which steps have run; /workflow reset ${name} starts from the first`,
   });
-  let checkpoint: Checkpoint;
-  try {
-    checkpoint = JSON.parse(text);
-  } catch {
-    throw damaged;
-  }
-  if (checkpoint?.version > VERSION) {
-    throw new PierError("NEWER_FORMAT", `${path} has version ${checkpoint.version}`, {
-      hint: "update the workflow package",
-    });
-  }
-  if (!Array.isArray(checkpoint?.steps)) throw damaged;
-  return checkpoint;
 }
 
 /** On disk before it returns. Outputs may be confidential, so the file is private. */

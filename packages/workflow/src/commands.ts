@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { errorMessage, formatError, PierError, parseCommandArgs, plainText } from "pier-agent";
+import { describeFault, errorMessage, PierError, parseCommandArgs, plainText } from "pier-agent";
 import type { Host } from "./actions.ts";
 import { checkpointPath, readCheckpoint, withRunLock } from "./checkpoint.ts";
 import { findWorkflows, loadWorkflow, type Workflow } from "./definition.ts";
 import { runWorkflow } from "./run.ts";
+import type { Decision } from "./step.ts";
 
 const USAGE =
   "/workflow [run NAME [input=value…] | status NAME | approve NAME CODE | repeat NAME | skip NAME | reset NAME | stop]";
@@ -48,15 +49,32 @@ function parseInputs(words: string[]): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
+function report({ ctx }: Host, error: unknown): void {
+  const isWaiting = error instanceof PierError && error.code === "WAITING";
+  ctx.setExitCode(isWaiting ? WAITING_EXIT_CODE : 1);
+  ctx.ui.notify(describeFault(error), isWaiting ? "warning" : "error");
+}
+
+/** Other packages are told when a run starts and ends. `guard` limits it as a whole, and says if it is a rehearsal. */
+async function run(host: Host, workflow: Workflow, given: Record<string, string>, decision?: Decision): Promise<void> {
+  const announcement = { name: workflow.name, isRehearsal: false };
+  await host.ctx.waitForIdle();
+  host.pi.events.emit("workflow:start", announcement);
+  const { isRehearsal } = announcement;
+  await runWorkflow({ ...host, isRehearsal }, workflow, given, decision).catch((error) => report(host, error));
+  host.ctx.ui.setStatus("workflow", undefined);
+  host.pi.events.emit("workflow:end", announcement);
+}
+
 async function dispatch(host: Host, [action = "list", name, ...rest]: string[]): Promise<void> {
   const { ctx } = host;
   if (action === "list") return ctx.ui.notify(plainText(list(ctx)));
   const misuse = new PierError("BAD_USAGE", "that is not a way to call /workflow", { hint: USAGE });
   if (!name || (action !== "run" && rest.length !== (action === "approve" ? 1 : 0))) throw misuse;
   const workflow = loadWorkflow(name, ctx);
-  if (action === "run") return runWorkflow(host, workflow, parseInputs(rest));
-  if (action === "approve") return runWorkflow(host, workflow, {}, { approvedCode: rest[0] });
-  if (action === "repeat" || action === "skip") return runWorkflow(host, workflow, {}, { interrupted: action });
+  if (action === "run") return run(host, workflow, parseInputs(rest));
+  if (action === "approve") return run(host, workflow, {}, { approvedCode: rest[0] });
+  if (action === "repeat" || action === "skip") return run(host, workflow, {}, { interrupted: action });
   if (action === "status") return ctx.ui.notify(plainText(status(workflow, ctx.cwd)));
   if (action !== "reset") throw misuse;
   const path = checkpointPath(workflow, ctx.cwd);
@@ -64,15 +82,6 @@ async function dispatch(host: Host, [action = "list", name, ...rest]: string[]):
   ctx.ui.notify(plainText(`${name}: the next run starts from the first step`));
 }
 
-export async function handleCommand(host: Host, args: string): Promise<void> {
-  const { ctx } = host;
-  try {
-    await dispatch(host, parseCommandArgs(args));
-  } catch (error) {
-    const isWaiting = error instanceof PierError && error.code === "WAITING";
-    ctx.setExitCode(isWaiting ? WAITING_EXIT_CODE : 1);
-    ctx.ui.notify(formatError(error).replace(/^error: /, ""), isWaiting ? "warning" : "error");
-  } finally {
-    ctx.ui.setStatus("workflow", undefined);
-  }
+export function handleCommand(host: Host, args: string): Promise<void> {
+  return dispatch(host, parseCommandArgs(args)).catch((error) => report(host, error));
 }

@@ -65,7 +65,7 @@ async function takeSteps(run: Run, decision: Decision): Promise<void> {
       if (error instanceof PierError && error.code === "WAITING") throw error;
       throw new PierError("STEP_FAILED", `step "${step.id}" ${signal.aborted ? "was stopped" : "failed"}`, {
         detail: signal.aborted ? undefined : errorMessage(error),
-        hint: `/workflow run ${workflow.name} goes on from this step`,
+        hint: run.isRehearsal ? undefined : `/workflow run ${workflow.name} goes on from this step`,
       });
     });
   }
@@ -78,10 +78,10 @@ export function runWorkflow(
   given: Record<string, string>,
   decision?: Decision,
 ): Promise<void> {
-  const { ctx } = host;
+  const { ctx, isRehearsal } = host;
   const path = checkpointPath(workflow, ctx.cwd);
   return withRunLock(path, workflow, async () => {
-    const stored = readCheckpoint(path, workflow);
+    const stored = isRehearsal ? undefined : readCheckpoint(path, workflow);
     const unfinished = stored?.isFinished ? undefined : stored;
     if (decision && !unfinished) {
       throw new PierError("NOT_WAITING", `${workflow.name} has no unfinished run`, {
@@ -98,7 +98,7 @@ export function runWorkflow(
     checkMeans(host, workflow, finishedCount(checkpoint));
     if (unfinished) ctx.ui.notify(`${workflow.name}: going on with the run of ${unfinished.startedAt}`);
 
-    const save = (): void => writeCheckpoint(path, checkpoint);
+    const save = (): void => (isRehearsal ? undefined : writeCheckpoint(path, checkpoint));
     save();
     await takeSteps({ ...host, workflow, checkpoint, save }, decision ?? {});
     checkpoint.isFinished = true;

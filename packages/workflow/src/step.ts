@@ -24,7 +24,7 @@ export interface Run extends Host {
 }
 
 /** The run cannot go on until a person decides. */
-export function waiting(message: string, detail: string | undefined, hint: string): PierError {
+function waiting(message: string, detail: string | undefined, hint: string): PierError {
   return new PierError("WAITING", message, { detail, hint });
 }
 
@@ -66,7 +66,10 @@ async function obtainApproval(run: Run, step: Step, action: Action, approvedCode
     if (approved === code) return;
     const need = approved === undefined ? "needs approval" : "is not what was approved, and needs approval again";
     if (!(await ctx.ui.confirm(`${workflow.name}: step "${step.id}" ${need}`, text, { signal }))) {
-      throw waiting(`step "${step.id}" ${need}`, text, `/workflow approve ${workflow.name} ${code}`);
+      // Not as the error's detail, in which a part of a URL may be masked.
+      ctx.ui.notify(text);
+      const hint = run.isRehearsal ? "a rehearsal ends here" : `/workflow approve ${workflow.name} ${code}`;
+      throw waiting(`step "${step.id}" ${need}`, undefined, hint);
     }
     approved = code;
   }

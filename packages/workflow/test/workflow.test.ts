@@ -60,13 +60,15 @@ test("an approval holds for exactly the content shown", async (t) => {
     bash("draft", "printf 'hello\\033[8m' > mail"),
     bash("send", "cp mail sent", { approve: { files: ["mail"] } }),
   ];
-  const { command, at, read } = await start(t, { steps }, { ui: true, answers: [false, false] });
+  const { agent, command, at, read } = await start(t, { steps }, { ui: true, answers: [false, false] });
+  const content = () => agent.notifications.at(-2).message;
   const shown = await command("run w");
-  assert.match(shown, /│ cp mail sent.*│ hello\\u\{1b\}\[8m/s);
+  assert.match(content(), /│ cp mail sent.*│ hello\\u\{1b\}\[8m/s);
   const approve = (text: string) => command(/approve w \w+/.exec(text)[0]);
   writeFileSync(at("mail"), "something else");
   const again = await approve(shown);
-  assert.match(again, /not what was approved.*something else/s);
+  assert.match(again, /not what was approved/);
+  assert.match(content(), /something else/);
   assert.ok(!existsSync(at("sent")));
   assert.equal(await approve(again), "w: finished");
   assert.equal(read("sent"), "something else");

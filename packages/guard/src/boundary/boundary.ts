@@ -50,16 +50,20 @@ export function objectToWrite(boundary: Boundary, path: string): string | undefi
     return `${name} is outside the writable folders.`;
   const stats = statIfPresent(boundary.locate(real));
   if (stats?.isFile() && stats.nlink > 1)
-    return `${name} has a hard link, so writing to it could change a file elsewhere. Delete it first, then write it anew.`;
+    return `${name} has a hard link, so writing to it could change a file elsewhere. The user can replace it with a copy.`;
   return undefined;
+}
+
+export function isHidden(boundary: Boundary, path: string): boolean {
+  return findCovering(boundary.hidden, traceLinks(path, boundary.locate).real) !== undefined;
 }
 
 /** Why the content of `path`, or of all that is under it, may not be read, if so. */
 export function objectToRead(boundary: Boundary, path: string): string | undefined {
   const { real } = traceLinks(path, boundary.locate);
   // These show the memory and the open files of Pier itself.
-  if (boundary.writable && /^\/proc\/\d/.test(real)) return `${path} belongs to a process outside the sandbox.`;
-  if (findCovering(boundary.hidden, real)) return `${path} is hidden from the agent.`;
+  if (boundary.writable && /^\/(?:proc(?:\/\d.*)?)?$/.test(real)) return `${path} shows processes outside the sandbox.`;
+  if (isHidden(boundary, path)) return `${path} is hidden from the agent.`;
   const inside = boundary.hidden.find((hidden) => isInside(real, hidden) && statIfPresent(hidden));
   return (
     inside && `${path} holds ${inside}, which is hidden from the agent. Name a narrower path, or search with bash.`

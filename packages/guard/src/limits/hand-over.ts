@@ -1,4 +1,3 @@
-import { redactSecrets } from "pier-agent";
 import { oneLine, section } from "../records.ts";
 import type { Limits } from "../schema.ts";
 
@@ -42,5 +41,5 @@ export function writeHandOver(
     ),
     section("Options", options, MAX_ITEMS),
   ];
-  return redactSecrets(parts.filter(Boolean).join("\n\n"));
+  return parts.filter(Boolean).join("\n\n");
 }

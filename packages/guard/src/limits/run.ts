@@ -1,16 +1,10 @@
+import { contentText } from "@earendil-works/pi-ai";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { READERS } from "../file-tools.ts";
 import { describeCall } from "../records.ts";
 import type { Limits } from "../schema.ts";
 import type { Journal, Stop } from "./hand-over.ts";
 import { trackRepetition } from "./repetition.ts";
-
-function textOf(blocks: { type: string; text?: string }[]): string {
-  return blocks
-    .map((block) => block.text ?? "")
-    .join(" ")
-    .trim();
-}
 
 /** What has been used up since the user last spoke. */
 export class Run {
@@ -43,7 +37,7 @@ export class Run {
     for (const { usage } of [message, ...toolResults]) this.cost += usage?.cost.total ?? 0;
     const calls = message.content.filter((block) => block.type === "toolCall");
     if (message.stopReason === "error" || message.stopReason === "aborted") return;
-    const words = textOf(message.content);
+    const words = contentText(message.content).trim();
     this.repeats = this.countRepeats({
       calls: calls.length > 0 ? calls : [{ name: "", arguments: words }],
       results: toolResults,
@@ -53,7 +47,7 @@ export class Run {
       const result = toolResults.find(({ toolCallId }) => toolCallId === call.id);
       const name = describeCall(call.name, call.arguments);
       this.journal.failed.delete(name);
-      if (!result || result.isError) this.journal.failed.set(name, textOf(result?.content ?? []).slice(0, 1000));
+      if (!result || result.isError) this.journal.failed.set(name, contentText(result?.content ?? []).slice(0, 1000));
       else if (!READERS.includes(call.name)) this.journal.done.push(name);
     }
   }

@@ -1,13 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import { generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath, statIfPresent } from "pier-agent";
 import { saveRecord, section } from "../records.ts";
 import type { RehearsalCopy } from "./copy.ts";
 
 const MAX_PATCHED_BYTES = 1024 * 1024;
 const MAX_SHOWN = 40;
+
+export interface Rehearsal {
+  copy: RehearsalCopy;
+  ran: string[];
+  skipped: string[];
+}
 
 interface Version {
   /** Equal for two versions that do not differ. */
@@ -40,11 +46,7 @@ function patchFor(name: string, before: Version | undefined, after: Version | un
 }
 
 /** Saves the whole record, which doubles as a patch, and returns a short form of it. */
-export function reportRehearsal(
-  copy: RehearsalCopy,
-  project: string,
-  calls: { ran: string[]; skipped: string[] },
-): string {
+function writeReport({ copy, ran, skipped }: Rehearsal, project: string): string {
   const changes = new Set<string>();
   const patches: string[] = [];
   for (const path of copy.touchedFiles()) {
@@ -65,11 +67,29 @@ export function reportRehearsal(
     [
       "Rehearsal: nothing was changed.",
       section("A real run would", [...changes], limit) || "A real run would change no file.",
-      section("Commands that ran on a copy", calls.ran, limit),
-      section("Calls that were not made", calls.skipped, limit),
+      section("Commands that ran on a copy", ran, limit),
+      section("Calls that were not made", skipped, limit),
     ]
       .filter(Boolean)
       .join("\n\n");
   const path = saveRecord("rehearsal.patch", `${summary(Infinity)}\n\n${patches.join("")}`);
   return `${summary(MAX_SHOWN)}\n\nThe record is in ${path}`;
+}
+
+/** Reports after each task, or each workflow. */
+export function reportRehearsals(pi: ExtensionAPI, rehearsal: Rehearsal, project: string, ctx: ExtensionContext): void {
+  const report = (): void => ctx.ui.notify(writeReport(rehearsal, project), "info");
+  let isInWorkflow = false;
+  pi.on("agent_settled", () => {
+    if (!isInWorkflow) report();
+  });
+  pi.events.on("workflow:start", (workflow) => {
+    isInWorkflow = true;
+    // Otherwise it would save its steps as done, and a real run would pass over them.
+    (workflow as { isRehearsal: boolean }).isRehearsal = true;
+  });
+  pi.events.on("workflow:end", () => {
+    isInWorkflow = false;
+    report();
+  });
 }

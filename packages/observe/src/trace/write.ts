@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Config, resolveTypedPath, stateFile } from "../config.ts";
+import { resolvePath } from "pier-agent";
+import { type Config, stateFile } from "../config.ts";
 import { createRedactor } from "../secrets.ts";
 import { renderTrace } from "./page.ts";
 import { toSteps } from "./steps.ts";
@@ -15,7 +16,7 @@ export async function writeTrace(ctx: ExtensionContext, target: string, config: 
   if (steps.length === 0)
     throw new Error("nothing has happened in this session; `pi -c -p /trace` traces the last one");
   const path = target
-    ? resolveTypedPath(target, ctx.cwd)
+    ? resolvePath(target, ctx.cwd)
     : stateFile("traces", `${encodeURIComponent(session.getSessionId())}.html`);
   const title = redact.data(session.getSessionName() ?? `Run in ${basename(ctx.cwd)}`);
   mkdirSync(dirname(path), { recursive: true });
