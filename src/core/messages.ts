@@ -2,6 +2,13 @@ import type { ImageContent, Message, TextContent } from "@earendil-works/pi-ai";
 
 export type MessageContent = string | (TextContent | ImageContent)[];
 
+/** Extensions are not type-checked, and one block that cannot be sent would fail every later request of its session. */
+export function isContentList(value: unknown): value is (TextContent | ImageContent)[] {
+  const isSendable = (block: TextContent | ImageContent): boolean =>
+    block?.type === "text" ? typeof block.text === "string" : typeof block?.type === "string";
+  return Array.isArray(value) && value.every(isSendable);
+}
+
 /** What came of a shell command that the user ran with `!`. */
 export interface BashResult {
   /** Both streams, in order of arrival. Only the end is kept when `truncated`. */

@@ -1,3 +1,4 @@
+import { PierError } from "../base/errors.ts";
 import { AgentSession } from "../core/agent/session.ts";
 import type { LoadExtensionsResult, SessionStartEvent, ToolDefinition } from "../core/extensions/types.ts";
 import type { ResourceLoader } from "../core/resources.ts";
@@ -42,10 +43,31 @@ function newConversation({ cwd, agentDir, settingsManager }: AgentSessionService
   return SessionManager.create(cwd, chosenDir ?? getDefaultSessionDir(cwd, agentDir));
 }
 
-export async function createAgentSessionFromServices(
+/** An extension belongs to one session, so a loader that has served another runs the factories again. */
+async function ensureUnusedExtensions({ resourceLoader }: AgentSessionServices): Promise<void> {
+  const areTaken = (): boolean => resourceLoader.getExtensions().extensions.some(({ host }) => host);
+  if (areTaken()) await resourceLoader.reload();
+  if (!areTaken()) return;
+  throw new PierError("EXTENSIONS_IN_USE", "this resource loader's extensions already belong to another session", {
+    hint: "give each session its own loader, or one whose reload() loads them afresh",
+  });
+}
+
+/** Sessions that share a loader are made one at a time. */
+const latestCreation = new WeakMap<ResourceLoader, Promise<unknown>>();
+
+export function createAgentSessionFromServices(
   options: CreateAgentSessionFromServicesOptions,
 ): Promise<CreateAgentSessionResult> {
+  const { resourceLoader } = options.services;
+  const creation = Promise.allSettled([latestCreation.get(resourceLoader)]).then(() => assemble(options));
+  latestCreation.set(resourceLoader, creation);
+  return creation;
+}
+
+async function assemble(options: CreateAgentSessionFromServicesOptions): Promise<CreateAgentSessionResult> {
   const { services, scopedModels, customTools, sessionStartEvent } = options;
+  await ensureUnusedExtensions(services);
   const sessionManager = options.sessionManager ?? newConversation(services);
   const { model, thinkingLevel, fallbackMessage } = await chooseModel(services, sessionManager, options);
   const session = new AgentSession({
@@ -58,6 +80,7 @@ export async function createAgentSessionFromServices(
     customTools,
     sessionStartEvent,
     appearance: appearanceOf(() => services),
+    exportPage: async (...page) => (await import("../ui/export-html/index.ts")).exportSessionToHtml(...page),
   });
   return { session, extensionsResult: services.resourceLoader.getExtensions(), modelFallbackMessage: fallbackMessage };
 }

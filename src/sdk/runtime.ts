@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Diagnostic } from "../base/diagnostics.ts";
 import { PierError } from "../base/errors.ts";
 import { statIfPresent } from "../base/files.ts";
@@ -98,7 +99,9 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
     options: ReplaceSessionOptions & Pick<SessionPlace, "onMissingCwd"> & { cwdOverride?: string } = {},
   ): Promise<Outcome> {
     const path = resolvePath(sessionPath, this.cwd);
-    if (!statIfPresent(path)) {
+    // A session has a path from its start, and a file only once somebody has spoken.
+    const isUnsaved = !statIfPresent(path);
+    if (isUnsaved && dirname(path) !== this.session.sessionManager.getSessionDir()) {
       throw new PierError("SESSION_NOT_FOUND", `there is no session at ${path}`, { hint: "check the path" });
     }
     if (await this.isVetoed({ type: "session_before_switch", reason: "resume", targetSessionFile: path })) {
@@ -106,8 +109,9 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
     }
     await this.session.abort();
     const dir = this.session.sessionManager.getCustomSessionDir();
-    const next = options.cwdOverride
-      ? SessionManager.open(path, dir, options.cwdOverride)
+    const cwdOverride = options.cwdOverride ?? (isUnsaved ? this.cwd : undefined);
+    const next = cwdOverride
+      ? SessionManager.open(path, dir, cwdOverride)
       : await resumeSession(path, dir, { cwd: this.cwd, onMissingCwd: options.onMissingCwd });
     return this.replace("resume", () => next, options);
   }

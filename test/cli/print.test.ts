@@ -178,3 +178,64 @@ test("an untrusted project cannot choose where sessions go", async () => {
   await box.ok(["-a", "-p", "x"]);
   expect(existsSync(join(box.project, "elsewhere"))).toBe(true);
 });
+
+describe("extensions", () => {
+  async function withExtension(body: string) {
+    const started = await sandboxWithModel(echo);
+    started.box.writeProject({ "x.ts": `export default (pi) => { ${body} }` });
+    return started;
+  }
+
+  test("the prompt waits for work that one began at the start", async () => {
+    const { box, model } = await withExtension(`pi.on("session_start", () => pi.sendUserMessage("warm up"))`);
+    await box.ok(["-e", "./x.ts", "-p", "mine"]);
+    expect(model.requests.map(({ lastText }) => lastText)).toEqual(["warm up", "mine"]);
+  });
+
+  test("a handler that can never finish is a failure", async () => {
+    const { box } = await withExtension(`pi.on("input", () => new Promise(() => {}))`);
+    const result = await box.run(["-e", "./x.ts", "-p", "hi"]);
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("HANDLER_STUCK") });
+  });
+
+  test("process.exitCode is kept", async () => {
+    const { box } = await withExtension(`pi.on("agent_end", () => { process.exitCode = 3 })`);
+    expect(await box.run(["-e", "./x.ts", "-p", "hi"])).toMatchObject({ code: 3, stdout: "hi\n" });
+  });
+
+  test("a relative path means the folder it was typed in, wherever the session lives", async () => {
+    const { box, model } = await withExtension(`pi.on("input", () => ({ action: "transform", text: "mine" }))`);
+    box.writeProject({ "prompt.md": "Be brief.", "other/x.ts": "throw new Error('the wrong file')" });
+    const session = join(box.root, "s.jsonl");
+    await box.ok(["--session", session, "-p", "first"], { cwd: join(box.project, "other") });
+    const { stdout } = await box.ok(["--session", session, "-e", "./x.ts", "--system-prompt", "prompt.md", "-p", "hi"]);
+    expect(stdout).toBe("mine\n");
+    expect(model.requests[1].system).toContain("Be brief.");
+  });
+});
+
+describe("typing mistakes", () => {
+  test.each([
+    [["instal", "npm:x"], "did you mean `pi install`?"],
+    [["--offline", "udpate"], "did you mean `pi update`?"],
+    [["add", "npm:x"], "lists the commands"],
+  ])("pi %s reaches no model", async (args, advice) => {
+    const { box, model } = await sandboxWithModel(echo);
+    expect(await box.run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(advice) });
+    expect(model.requests).toEqual([]);
+  });
+
+  test.each([[["--", "instal"]], [["instal", "-p"]], [["hello"]], [["install the thing"]]])(
+    "pi %s is a message",
+    async (args) => {
+      const { box, model } = await sandboxWithModel(echo);
+      await box.ok(args);
+      expect(model.requests).toHaveLength(1);
+    },
+  );
+
+  test("a misspelt tool is named", async () => {
+    const { box } = await sandboxWithModel(echo);
+    expect((await box.ok(["--exclude-tools", "bsh", "-p", "hi"])).stderr).toContain('did you mean "bash"?');
+  });
+});

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { sandboxWithModel } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
 
@@ -192,4 +192,64 @@ test("it starts without a broken extension, says so, and stops when an extension
   });
   expect(await rpc.call("prompt", { message: "/bye" })).toEqual({ disposition: "handled" });
   expect((await rpc.done).code).toBe(0);
+});
+
+const extension = (body: string) => ({ "extensions/x.ts": `export default (pi) => { ${body} }` });
+
+test("bash asks the user_bash handlers, which may answer, redirect or refuse", async () => {
+  const { rpc, box } = await connect(
+    echo,
+    extension(`pi.on("user_bash", ({ command }) => {
+    if (command === "answer") return { result: { output: "answered", exitCode: 0 } };
+    if (command.startsWith("touch")) throw new Error("not allowed");
+    return { operations: { exec: async (text, _, { onData }) => (onData(Buffer.from("ran " + text)), { exitCode: 0 }) } };
+  })`),
+  );
+  expect(await rpc.call("bash", { command: "answer" })).toMatchObject({ output: "answered" });
+  expect(await rpc.call("bash", { command: "elsewhere" })).toMatchObject({ output: "ran elsewhere" });
+  expect(await rpc.send({ type: "bash", command: "touch made" })).toMatchObject({ error: "not allowed" });
+  expect(() => box.read("made")).toThrow("ENOENT");
+  expect((await rpc.call("get_messages")).messages.map(({ output }) => output)).toEqual(["answered", "ran elsewhere"]);
+});
+
+test("abort is answered after agent_settled, however slow its handlers are", async () => {
+  const slow = extension(`pi.on("agent_settled", () => new Promise((done) => setTimeout(done, 50)))`);
+  const { rpc, model } = await connect([{ hold: true }], slow);
+  await rpc.call("prompt", { message: "go" });
+  await model.waitForRequest();
+  await rpc.call("abort");
+  expect(rpc.records.slice(-2)).toMatchObject([{ type: "agent_settled" }, { command: "abort" }]);
+});
+
+test("a client can go back to a session in which nobody has spoken", async () => {
+  const { rpc } = await connect();
+  const { sessionFile } = await rpc.call("get_state");
+  await rpc.call("new_session");
+  await rpc.call("switch_session", { sessionPath: sessionFile });
+  await rpc.prompt("hello");
+  expect(await rpc.call("get_state")).toMatchObject({ sessionFile });
+});
+
+test("the loop waits for a client that has stopped reading", async () => {
+  const big = { text: "x".repeat(2_000_000), toolCalls: [{ name: "read", arguments: { path: "none" } }] };
+  const { rpc, model, box } = await connect([big, "done"], { "settings.json": { compaction: { enabled: false } } });
+  await rpc.call("get_state");
+  rpc.child.stdout.pause();
+  rpc.write({ type: "prompt", message: "go" });
+  await model.waitForRequest();
+  // Commands are still served meanwhile, and this one takes far longer than a turn.
+  rpc.write({ type: "bash", command: "sleep 0.5; echo > served" });
+  await vi.waitFor(() => box.read("served"), { timeout: 30_000 });
+  expect(model.requests).toHaveLength(1);
+  rpc.child.stdout.resume();
+  await rpc.waitFor("agent_settled");
+  expect(model.requests).toHaveLength(2);
+});
+
+test("a signal ends the process while a dialog is open in a run", async () => {
+  const { rpc } = await connect(echo, extension(`pi.on("agent_start", (_, ctx) => ctx.ui.confirm("Go?", ""))`));
+  await rpc.call("prompt", { message: "go" });
+  await rpc.waitFor("extension_ui_request");
+  rpc.child.kill("SIGTERM");
+  expect(await rpc.done).toMatchObject({ code: 143 });
 });

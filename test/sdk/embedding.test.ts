@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { getAgentDir } from "../../dist/index.js";
+import { createAgentSession, DefaultResourceLoader, getAgentDir, SessionManager } from "../../dist/index.js";
 import { createTestAgent } from "../../dist/testing.js";
 import { ROOT, sandbox } from "../support/sandbox.ts";
 
@@ -77,4 +77,31 @@ test("when the next session cannot load, the conversation carries on", async () 
   await expect(agent.runtime.newSession()).rejects.toThrow("not this time");
   await agent.prompt("two");
   expect(agent.requests[1].messages.map(({ text }) => text)).toEqual(["one", "first", "two"]);
+});
+
+test("sessions that share a resource loader each get their own extensions, together or in turn", async () => {
+  const { cwd, agentDir } = await agentWith(() => {});
+  const extension = (pi) => pi.registerCommand("name", { handler: async (name) => pi.setSessionName(name) });
+  const resourceLoader = new DefaultResourceLoader({ cwd, agentDir, extensionFactories: [extension] });
+  await resourceLoader.reload();
+  const open = async () =>
+    (await createAgentSession({ cwd, agentDir, resourceLoader, sessionManager: SessionManager.inMemory() })).session;
+  const [first, second] = await Promise.all([open(), open()]);
+  await first.prompt("/name one");
+  first.dispose();
+  await second.prompt("/name two");
+  second.dispose();
+  const third = await open();
+  await third.prompt("/name three");
+  third.dispose();
+  expect([first, second, third].map(({ sessionName }) => sessionName)).toEqual(["one", "two", "three"]);
+});
+
+test("a session exports itself as a page and as a session file, and overwrites no conversation", async () => {
+  const { session, prompt } = await agentWith(() => {}, { replies: ["the answer"] });
+  await prompt("the question");
+  expect(readFileSync(await session.exportToHtml("page.html"), "utf8")).toContain("the answer");
+  const copy = SessionManager.open(session.exportToJsonl("copy.jsonl"));
+  expect(copy.buildSessionContext().messages.at(-1)).toMatchObject({ content: [{ text: "the answer" }] });
+  expect(() => session.exportToJsonl("copy.jsonl")).toThrow("already exists");
 });

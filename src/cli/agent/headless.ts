@@ -1,11 +1,19 @@
 import { constants } from "node:os";
-import { errorMessage, formatError } from "../../base/errors.ts";
+import { errorMessage, formatError, PierError } from "../../base/errors.ts";
+import { withTimeLimit } from "../../base/time-limit.ts";
 import type { ExtensionError } from "../../core/extensions/types.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { note, printDiagnostics } from "../output.ts";
 import type { ReservedStdout } from "./stdout.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const STOP_LIMIT_MS = 5000;
+
+function stuck(): PierError {
+  return new PierError("HANDLER_STUCK", "an extension is waiting for something that does not come", {
+    hint: "--no-extensions, then -e for one at a time, shows which",
+  });
+}
 
 export function printExtensionError({ extensionPath, event, error }: ExtensionError): void {
   printDiagnostics([{ type: "error", path: extensionPath, message: `${event}: ${error}` }]);
@@ -33,7 +41,7 @@ export function superviseProcess(
     let finalCode = code;
     reportEarlyErrors();
     try {
-      await runtime.session.abort();
+      await withTimeLimit(runtime.session.abort(), STOP_LIMIT_MS, stuck).catch((error) => note(formatError(error)));
       await runtime.dispose();
     } catch (error) {
       note(formatError(error));
@@ -54,6 +62,11 @@ export function superviseProcess(
       void leave(code);
     });
   }
+  // Node has nothing left to wait for and the work is unfinished, which must not pass for success.
+  process.once("beforeExit", () => {
+    note(formatError(stuck()));
+    process.exit(1);
+  });
   // Nobody is reading any more.
   process.stdout.once("error", () => void leave(128 + constants.signals.SIGPIPE));
   function reportUncaught(error: Error): void {

@@ -12,6 +12,7 @@ import { claimFlags } from "./extension-flags.ts";
 import { type LoadHooks, loadServices } from "./load-services.ts";
 import { resolveModelFlags } from "./model-flags.ts";
 import type { AgentOptions } from "./options.ts";
+import { findMistypedTools } from "./typos.ts";
 
 export interface LaunchHooks extends LoadHooks, Pick<SessionPlace, "onMissingCwd"> {
   /** Set when nobody would see a problem in time. An error then stops the start, once this has shown them all. */
@@ -62,6 +63,7 @@ export async function launch(options: AgentOptions, hooks: LaunchHooks = {}): Pr
     const { extensions, runtime } = services.resourceLoader.getExtensions();
     for (const [name, value] of claimFlags(extensions, options).values) runtime.flagValues.set(name, value);
     services.diagnostics.push(...services.modelRuntime.getFileErrors().map(toDiagnostic));
+    services.diagnostics.push(...findMistypedTools(options, extensions));
     if (hooks.unattended) refuseIfUnsafe(services.diagnostics, options, hooks.unattended);
     return services;
   }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { ProjectTrustContext } from "../../core/extensions/types.ts";
 import type { DefaultResourceLoader } from "../../loader/resource-loader.ts";
 import type { AskTrust } from "../../loader/trust/resolve.ts";
@@ -18,6 +20,9 @@ export function loadServices(
   options: AgentOptions,
   hooks: LoadHooks = {},
 ): Promise<AgentSessionServices<DefaultResourceLoader>> {
+  // A session may live in another folder. A relative path still means what it meant where it was typed.
+  const asTyped = (text: string): string =>
+    cwd !== process.cwd() && (/^\.\.?[/\\]/.test(text) || existsSync(text)) ? resolve(text) : text;
   return createAgentSessionServices({
     cwd,
     resourceLoaderOptions: {
@@ -28,7 +33,7 @@ export function loadServices(
         context: hooks.trustContext?.(cwd),
       },
       onPackageProgress: hooks.onProgress,
-      additionalExtensionPaths: options.extension,
+      additionalExtensionPaths: options.extension?.map(asTyped),
       additionalSkillPaths: options.skill,
       additionalPromptTemplatePaths: options.promptTemplate,
       additionalThemePaths: options.theme,
@@ -37,8 +42,8 @@ export function loadServices(
       noPromptTemplates: !options.promptTemplates,
       noThemes: !options.themes,
       noContextFiles: !options.contextFiles,
-      systemPrompt: options.systemPrompt,
-      appendSystemPrompt: options.appendSystemPrompt,
+      systemPrompt: options.systemPrompt && asTyped(options.systemPrompt),
+      appendSystemPrompt: options.appendSystemPrompt?.map(asTyped),
     },
   });
 }

@@ -10,7 +10,7 @@ import { launch } from "./launch.ts";
 import type { AgentOptions } from "./options.ts";
 import { readInitialPrompts, readPipedInput } from "./prompts.ts";
 import { reserveStdout } from "./stdout.ts";
-import { toWireEvent } from "./wire-event.ts";
+import { streamEvents } from "./wire-event.ts";
 
 /** Why the reply is not a whole answer, if it is not. */
 function faultOf({ stopReason, errorMessage, provider, model }: AssistantMessage): string | undefined {
@@ -42,8 +42,8 @@ export async function runPrint(options: AgentOptions): Promise<void> {
     if (session.model && runtime.modelFallbackMessage)
       printDiagnostics([{ type: "warning", message: runtime.modelFallbackMessage }]);
     sessions.push(session);
+    if (isJson) streamEvents(session, stdout);
     session.subscribe((event) => {
-      if (isJson) stdout.writeRecord(toWireEvent(event));
       if (event.type === "message_end" && event.message.role === "assistant") reply = event.message;
     });
   }
@@ -57,6 +57,8 @@ export async function runPrint(options: AgentOptions): Promise<void> {
       onNotice: (message, type = "info") => (type === "info" ? note(message) : printDiagnostics([{ type, message }])),
       shutdownHandler: () => (wantsShutdown = true),
     });
+    // An extension may have set the agent to work as it started.
+    await runtime.session.waitForIdle();
     for (const { text, images } of prompts) {
       if (wantsShutdown || runtime.session.exitCode || (reply && faultOf(reply))) break;
       await runtime.session.prompt(text, { images });
@@ -75,5 +77,6 @@ export async function runPrint(options: AgentOptions): Promise<void> {
     if (fault) printDiagnostics([{ type: "error", message: fault }]);
   }
   // In JSON mode a failed reply is an event like any other, and Pi's clients expect a zero exit after it.
-  await leave(sessions.findLast(({ exitCode }) => exitCode)?.exitCode ?? (fault && !isJson ? 1 : 0));
+  const chosen = sessions.findLast(({ exitCode }) => exitCode)?.exitCode || Number(process.exitCode);
+  await leave(chosen || (fault && !isJson ? 1 : 0));
 }

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { PierError } from "../../base/errors.ts";
 import { PIER_VERSION } from "../../base/version.ts";
+import { firstWord } from "../program.ts";
 import { type AgentOptions, defineAgentOptions, readAgentOptions } from "./options.ts";
+import { refuseMistypedCommand } from "./typos.ts";
 
 /** Commander drops `--` in some places and keeps it in others, so what follows it is set aside first. */
 function parse(program: Command, args: string[]): AgentOptions {
@@ -17,9 +19,12 @@ export async function runAgentCommand(program: Command, args: string[]): Promise
   if (options.provider && !options.model) {
     throw new PierError("PROVIDER_WITHOUT_MODEL", "--provider needs --model", { hint: "add --model <name>" });
   }
-  if (options.help) return (await import("./queries.ts")).printHelp(program, options);
+  if (options.help || args.join() === "help") return (await import("./queries.ts")).printHelp(program, options);
   if (options.listModels) return (await import("./queries.ts")).printModels(options);
   if (options.export) return (await import("./export.ts")).exportSession(options.export, options.words[0]);
+  if (!options.print && !options.mode && firstWord(args) === options.words[0]) {
+    refuseMistypedCommand(options.words);
+  }
   const isInteractive =
     !options.print && (options.mode ?? "text") === "text" && process.stdin.isTTY && process.stdout.isTTY;
   if (isInteractive) return (await import("../terminal/run.ts")).runTerminal(options);

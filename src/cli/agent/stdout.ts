@@ -1,6 +1,10 @@
+import { once } from "node:events";
+
 export interface ReservedStdout {
   write(text: string): void;
   writeRecord(record: object): void;
+  /** Resolves when the reader has caught up, or `signal` is aborted. Undefined when it is not behind. */
+  room(signal: AbortSignal): Promise<unknown> | undefined;
   /** Resolves once everything written to stdout and stderr has left the process. */
   flush(): Promise<unknown>;
 }
@@ -12,6 +16,8 @@ export function reserveStdout(): ReservedStdout {
   return {
     write: (text) => void write(text),
     writeRecord: (record) => void write(`${JSON.stringify(record)}\n`),
+    room: (signal) =>
+      process.stdout.writableNeedDrain ? once(process.stdout, "drain", { signal }).catch(() => undefined) : undefined,
     flush: () =>
       Promise.all([new Promise((done) => write("", done)), new Promise((done) => process.stderr.write("", done))]),
   };

@@ -1,7 +1,7 @@
 import { PierError } from "../../base/errors.ts";
 import { getAgentDir } from "../../base/paths.ts";
 import { SettingsManager } from "../../base/settings/manager.ts";
-import { resolveCliModel } from "../../core/models/resolve.ts";
+import { resolveCliModel } from "../../core/models/cli-model.ts";
 import type { ModelRuntime } from "../../core/models/runtime.ts";
 import { createAgentSessionServices, createModelRuntime } from "../../sdk/services.ts";
 

@@ -82,7 +82,7 @@ const PROMPTING: Record<string, RpcCommand> = {
   bash: withFields(
     () => ({ command: z.string(), excludeFromContext: optional(z.boolean()) }),
     ({ command, excludeFromContext }, { session, id }) =>
-      session.executeBash(command, undefined, { excludeFromContext, id }),
+      session.runUserBash(command, undefined, { excludeFromContext, id }),
   ),
   abort_bash: (_, { session }) => session.abortBash(),
 };
@@ -152,10 +152,7 @@ const CONVERSATION: Record<string, RpcCommand> = {
   ),
   export_html: withFields(
     () => ({ outputPath: optionalText() }),
-    async ({ outputPath }, { session }) => {
-      const { exportSessionToHtml } = await import("../../ui/export-html/index.ts");
-      return { path: await exportSessionToHtml(session.sessionManager, outputPath) };
-    },
+    async ({ outputPath }, { session }) => ({ path: await session.exportToHtml(outputPath) }),
   ),
 };
 

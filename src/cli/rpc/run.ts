@@ -8,7 +8,7 @@ import { holdUncaughtErrors, superviseProcess } from "../agent/headless.ts";
 import { launch } from "../agent/launch.ts";
 import type { AgentOptions } from "../agent/options.ts";
 import { reserveStdout } from "../agent/stdout.ts";
-import { toWireEvent } from "../agent/wire-event.ts";
+import { streamEvents } from "../agent/wire-event.ts";
 import { createDispatcher } from "./dispatch.ts";
 import { createRecordReader, MAX_RECORD_CHARS } from "./framing.ts";
 import { reportProblems } from "./problems.ts";
@@ -28,7 +28,7 @@ export async function runRpc(options: AgentOptions): Promise<void> {
   const ui = createRpcUi(stdout.writeRecord);
 
   function follow(session: AgentSession): void {
-    session.subscribe((event) => stdout.writeRecord(toWireEvent(event)));
+    streamEvents(session, stdout);
     const { modelFallbackMessage: message } = runtime;
     reportProblems(ui, [
       ...runtime.takeUnreportedDiagnostics(),

@@ -25,6 +25,10 @@ export class Activity {
     return this.isIdle && !this.deferred;
   }
 
+  get isSettling(): boolean {
+    return this.deferred !== undefined;
+  }
+
   is(task: Task): boolean {
     return this.running.has(task);
   }

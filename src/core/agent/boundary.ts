@@ -12,6 +12,7 @@ import type {
 import { type AgentMessage, convertToLlm } from "../messages.ts";
 import { SessionManager } from "../session/manager.ts";
 import { announceEntry, type SessionCore } from "./core.ts";
+import { customMessage } from "./custom-message.ts";
 
 type BoundaryName = "turn_end" | "agent_before_settle";
 type BoundaryEvent = {
@@ -26,8 +27,10 @@ function appendDraft(manager: SessionManager, draft: SessionBoundaryDraft): stri
   switch (draft.type) {
     case "custom":
       return manager.appendCustomEntry(draft.customType, draft.data);
-    case "custom_message":
-      return manager.appendCustomMessageEntry(draft.customType, draft.content, draft.display, draft.details);
+    case "custom_message": {
+      const { customType, content, display, details } = customMessage(draft);
+      return manager.appendCustomMessageEntry(customType, content, display, details);
+    }
     case "context_edit":
       return manager.appendContextEdit(draft.targetId, draft.replacement);
     case "compaction": {

@@ -14,9 +14,10 @@ import type { AgentMessage } from "../messages.ts";
 import { userMessage } from "./agent.ts";
 import { expandCommand, findCommand, runCommand } from "./commands.ts";
 import type { SessionCore } from "./core.ts";
+import { customMessage } from "./custom-message.ts";
 import { requireUsableModel } from "./model-choice.ts";
 import type { MessageQueue } from "./queue.ts";
-import { customMessage, startRun } from "./run.ts";
+import { startRun } from "./run.ts";
 import type { PromptOptions } from "./session-types.ts";
 import type { ContentBlock } from "./types.ts";
 

@@ -1,6 +1,8 @@
 import type { Message, SystemMessage } from "@earendil-works/pi-ai";
 import { getCurrentSystemMessage, getToolStateChanges } from "@earendil-works/pi-ai/utils/transcript";
-import type { CustomMessageInput, RunTrigger } from "../extensions/types.ts";
+import { reportFailure } from "../extensions/lifetime.ts";
+import type { RunTrigger } from "../extensions/types.ts";
+import type { CustomMessage } from "../messages.ts";
 import {
   buildSystemPromptSections,
   normalizeSystemPromptOptions,
@@ -8,6 +10,7 @@ import {
 } from "../prompts/system-prompt.ts";
 import type { NormalizedBuildSystemPromptOptions, SystemPromptChange, SystemPromptTrace } from "../prompts/types.ts";
 import type { SessionCore } from "./core.ts";
+import { customMessage } from "./custom-message.ts";
 
 type Options = NormalizedBuildSystemPromptOptions;
 
@@ -71,11 +74,11 @@ export function currentSystemPrompt(core: SessionCore): string {
 }
 
 /** Lets `before_agent_start` handlers shape the prompt of a run, and gives the messages that they add to it. */
-export async function preparePrompt(core: SessionCore, trigger: RunTrigger): Promise<CustomMessageInput[]> {
+export async function preparePrompt(core: SessionCore, trigger: RunTrigger): Promise<CustomMessage[]> {
   const { runner, tools, prompt } = core;
   const options = basePromptOptions(core);
   const changes: SystemPromptChange[] = [];
-  const messages: CustomMessageInput[] = [];
+  const messages: CustomMessage[] = [];
   prompt.latest = { base: normalizeSystemPromptOptions(options), changes };
   prompt.forRun = options;
   let text: string | undefined;
@@ -90,7 +93,11 @@ export async function preparePrompt(core: SessionCore, trigger: RunTrigger): Pro
         return renderSystemPrompt(options);
       },
     });
-    if (answer?.message) messages.push(answer.message);
+    try {
+      if (answer?.message) messages.push(customMessage(answer.message));
+    } catch (error) {
+      reportFailure(subscriber.extension, "before_agent_start", error);
+    }
     if (typeof answer?.systemPrompt === "string") options.forceSystemPrompt = answer.systemPrompt;
     if (options.selectedTools.join() !== selected) tools.setActive(options.selectedTools);
     Object.assign(options, currentOptions(core));

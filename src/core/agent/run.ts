@@ -1,8 +1,8 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { isContextOverflow, isRecoverableLength } from "@earendil-works/pi-ai/utils/overflow";
 import { compactAfterOverflow, compactIfFull } from "../compaction/run.ts";
-import type { CustomMessageInput, RunTrigger } from "../extensions/types.ts";
-import type { AgentMessage, CustomMessage } from "../messages.ts";
+import type { RunTrigger } from "../extensions/types.ts";
+import type { AgentMessage } from "../messages.ts";
 import { userMessage } from "./agent.ts";
 import { outcomeOf, runBoundary } from "./boundary.ts";
 import type { SessionCore } from "./core.ts";
@@ -11,10 +11,6 @@ import { takeQueued } from "./loop.ts";
 import { recordSelection } from "./model-choice.ts";
 import { preparePrompt } from "./prompt-state.ts";
 import { awaitRetry, endRetries } from "./retry.ts";
-
-export function customMessage({ customType, content, display, details }: CustomMessageInput): CustomMessage {
-  return { role: "custom", customType, content: content ?? [], display, details, timestamp: Date.now() };
-}
 
 /** Takes in what another process added to the session's file. */
 function catchUp({ sessionManager, runner }: SessionCore): void {
@@ -78,7 +74,7 @@ export function startRun(core: SessionCore, trigger: RunTrigger, onStarted?: () 
       const added = await preparePrompt(core, trigger);
       const first = trigger.messageType === "user" ? userMessage(trigger.prompt, trigger.images) : trigger.message;
       onStarted?.();
-      aborted = await drive(core, [first, ...core.forNextPrompt.splice(0), ...added.map(customMessage)], signal);
+      aborted = await drive(core, [first, ...core.forNextPrompt.splice(0), ...added], signal);
     } finally {
       core.activity.closeRun();
       prompt.forRun = undefined;

@@ -78,6 +78,7 @@ export interface AgentSessionConfig extends ToolSelection {
   customTools?: ToolDefinition[];
   /** The theme side of `ctx.ui` while no front end supplies one. */
   appearance: ThemeAccess;
+  exportPage(conversation: SessionManager, outputPath?: string): Promise<string>;
   sessionStartEvent?: SessionStartEvent;
 }
 

@@ -1,9 +1,11 @@
 import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
+import { resolvePath } from "../../base/paths.ts";
 import { compactNow } from "../compaction/run.ts";
 import type { CompactionResult } from "../compaction/types.ts";
 import type * as Extensions from "../extensions/types.ts";
 import type { BashResult } from "../messages.ts";
 import type { SlashCommandInfo } from "../resources.ts";
+import { exportBranch } from "../session/export.ts";
 import { listCommands } from "./commands.ts";
 import { abortWork, setSessionName } from "./core.ts";
 import { createReplacedSessionContext } from "./extension-host.ts";
@@ -21,7 +23,7 @@ import type {
 import { SessionView } from "./session-view.ts";
 import { type NavigationResult, navigateTree } from "./tree.ts";
 import type { AgentToolCallOutcome, ContentBlock, QueueMode, ScopedModel, ThinkingLevel } from "./types.ts";
-import { executeBash, recordBashResult, type UserBashOptions } from "./user-bash.ts";
+import { executeBash, recordBashResult, runUserBash, type UserBashOptions } from "./user-bash.ts";
 
 type Queued = Promise<"handled" | "queued">;
 type From = { source?: Extensions.InputSource };
@@ -75,8 +77,12 @@ export class AgentSession extends SessionView {
     return this.core.activity.settled();
   }
 
-  abort(): Promise<void> {
-    return abortWork(this.core);
+  /** Resolves after the `agent_settled` of the run that it stopped, so that nobody takes that event for the next run's. */
+  async abort(): Promise<void> {
+    const { activity } = this.core;
+    const wasRunning = activity.is("run");
+    await abortWork(this.core);
+    if (wasRunning) await activity.until(() => !activity.isSettling);
   }
 
   abortRetry(): void {
@@ -127,6 +133,11 @@ export class AgentSession extends SessionView {
     return toolAccess(this.core).executeTool(name, args, options);
   }
 
+  /** As `executeBash`, after asking the `user_bash` handlers. Front ends use this one. */
+  runUserBash(command: string, onChunk?: (chunk: string) => void, options?: UserBashOptions): Promise<BashResult> {
+    return runUserBash(this.core, command, onChunk, options);
+  }
+
   executeBash(command: string, onChunk?: (chunk: string) => void, options?: UserBashOptions): Promise<BashResult> {
     return executeBash(this.core, command, onChunk, options);
   }
@@ -154,6 +165,16 @@ export class AgentSession extends SessionView {
 
   setSessionName(name: string): void {
     setSessionName(this.core, name);
+  }
+
+  /** Writes the conversation as one page, and returns the file's path. */
+  exportToHtml(outputPath?: string): Promise<string> {
+    return this.core.config.exportPage(this.sessionManager, outputPath && resolvePath(outputPath, this.core.cwd));
+  }
+
+  /** Writes the current branch as a session file, and returns its path. */
+  exportToJsonl(outputPath = `pier-session-${this.sessionId}.jsonl`): string {
+    return exportBranch(this.sessionManager, resolvePath(outputPath, this.core.cwd));
   }
 
   getCommands(): SlashCommandInfo[] {

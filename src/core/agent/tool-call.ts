@@ -1,6 +1,7 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { errorMessage } from "../../base/errors.ts";
 import type { ToolCallEventResult, ToolResultEventResult } from "../extensions/types.ts";
+import { isContentList } from "../messages.ts";
 import { unlessAbandoned } from "./abandon.ts";
 import type {
   AgentEvent,
@@ -70,12 +71,7 @@ export function patchResult<Result extends ToolResultEventResult>(
 /** Tools and hooks are not type-checked, and a result that cannot be stored or sent would end the conversation. */
 function checkResult(name: string, result: AgentToolResult): AgentToolResult {
   const content = result?.content ?? [];
-  if (
-    typeof result !== "object" ||
-    result === null ||
-    !Array.isArray(content) ||
-    !content.every((block) => block?.type)
-  ) {
+  if (typeof result !== "object" || result === null || !isContentList(content)) {
     throw new Error(`The tool ${name} must return { content: [{ type: "text", text }] }`);
   }
   try {

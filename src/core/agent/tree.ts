@@ -57,8 +57,9 @@ async function move(
   try {
     if (summarize && !summary) {
       const purpose = { source: "branchSummary" } as const;
+      const { reserveTokens } = core.settings.getBranchSummarySettings();
       summary = await withSummarizer(core, { purpose, signal, preferred: answer?.model }, (summarizer) =>
-        summarizeBranch(entries, summarizer, instructions),
+        summarizeBranch(entries, { ...summarizer, reserveTokens }, instructions),
       );
     }
   } catch (error) {

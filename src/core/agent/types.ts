@@ -15,21 +15,17 @@ import type {
 } from "@earendil-works/pi-ai";
 import type { Static, TSchema } from "typebox";
 import type { AgentMessage } from "../messages.ts";
+import type { ScopedModel } from "../models/scope.ts";
 import type { ThinkingLevel } from "../models/thinking.ts";
 
 /** A value whose shape only a tool and its own renderers know. Narrowing it would break the types of existing packages. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
 export type Untyped = any;
 
-export type { ThinkingLevel };
+export type { ScopedModel, ThinkingLevel };
 export type QueueMode = "all" | "one-at-a-time";
 export type ToolExecutionMode = "parallel" | "sequential";
 export type ContentBlock = TextContent | ImageContent;
-
-export interface ScopedModel {
-  model: Model<Api>;
-  thinkingLevel?: ThinkingLevel;
-}
 
 export type StreamFn = (
   model: Model<Api>,

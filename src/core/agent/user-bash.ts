@@ -11,6 +11,8 @@ export interface UserBashOptions {
   operations?: BashOperations;
 }
 
+const CANCELLED: BashResult = { output: "", exitCode: undefined, cancelled: true, truncated: false };
+
 export function recordBashResult(
   core: SessionCore,
   command: string,
@@ -21,7 +23,7 @@ export function recordBashResult(
   addAside(core, { role: "bashExecution", command, ...result, excludeFromContext, timestamp: Date.now() });
 }
 
-/** Runs a command that the user typed, and adds it and its output to the conversation. */
+/** Runs a command, and adds it and its output to the conversation. `user_bash` handlers are not asked. */
 export function executeBash(
   core: SessionCore,
   command: string,
@@ -44,4 +46,21 @@ export function executeBash(
     recordBashResult(core, command, result, options);
     return result;
   });
+}
+
+/** A command that the user typed. A `user_bash` handler may answer it, run it elsewhere, or stop it by throwing. */
+export async function runUserBash(
+  core: SessionCore,
+  command: string,
+  onChunk?: (chunk: string) => void,
+  options: UserBashOptions = {},
+): Promise<BashResult> {
+  const { excludeFromContext = false } = options;
+  const { result, operations } = await core.activity.alongside("bash", async (signal) => {
+    const takeover = await core.runner.emitUserBash({ type: "user_bash", command, excludeFromContext, cwd: core.cwd });
+    return signal.aborted && !takeover?.result ? { result: CANCELLED } : { ...takeover };
+  });
+  if (!result) return executeBash(core, command, onChunk, { ...options, operations });
+  recordBashResult(core, command, result, options);
+  return result;
 }

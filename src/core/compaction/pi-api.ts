@@ -26,14 +26,15 @@ interface Access {
   apiKey?: string;
   headers?: Strings;
   signal?: AbortSignal;
+  reserveTokens?: number;
 }
 
 const streamDirectly: StreamFn = async (...request) =>
   (await import("@earendil-works/pi-ai/compat")).streamSimple(...request);
 
-function summarizerFor({ model, apiKey, headers, signal }: Access, transport: Transport): Summarizer {
+function summarizerFor({ model, apiKey, headers, signal, reserveTokens }: Access, transport: Transport): Summarizer {
   const [thinkingLevel, stream = streamDirectly, env, retry, callbacks] = transport;
-  return { model, stream, thinkingLevel, retry, callbacks, options: { apiKey, headers, signal, env } };
+  return { model, stream, thinkingLevel, reserveTokens, retry, callbacks, options: { apiKey, headers, signal, env } };
 }
 
 export function compact(
@@ -55,7 +56,7 @@ export function compact(
 export async function generateSummaryWithUsage(
   messages: AgentMessage[],
   model: Model<Api>,
-  _reserveTokens?: number,
+  reserveTokens?: number,
   apiKey?: string,
   headers?: Strings,
   signal?: AbortSignal,
@@ -63,7 +64,7 @@ export async function generateSummaryWithUsage(
   previousSummary?: string,
   ...transport: Transport
 ): Promise<{ text: string; usage?: Usage }> {
-  const summarizer = summarizerFor({ model, apiKey, headers, signal }, transport);
+  const summarizer = summarizerFor({ model, apiKey, headers, signal, reserveTokens }, transport);
   const { summary, usage } = await summarize(
     messages,
     summarizer,

@@ -75,7 +75,11 @@ interface Attempt {
 
 async function obtainSummary(core: SessionCore, attempt: Attempt, signal: AbortSignal): Promise<CompactionResult> {
   const { reason, preparation, customInstructions } = attempt;
-  if (!preparation) throw new PierError("NOTHING_TO_COMPACT", "Nothing to compact: the conversation is still short");
+  if (!preparation)
+    throw new PierError(
+      "NOTHING_TO_COMPACT",
+      "Nothing to compact: the conversation is still short, or was just compacted",
+    );
   const answer = await core.runner.emit({
     type: "session_before_compact",
     ...{ preparation, customInstructions, reason, signal },
@@ -167,11 +171,9 @@ export async function compactNow(core: SessionCore, customInstructions?: string)
   const arrived = activity.expect();
   try {
     while (!activity.isIdle) await (activity.is("reload") ? activity.until(() => activity.isIdle) : abortWork(core));
-    return await runCompaction(core, {
-      reason: "manual",
-      preparation: prepare(core, currentSettings(core)),
-      customInstructions,
-    });
+    const isCompacted = core.sessionManager.getLeafEntry()?.type === "compaction";
+    const preparation = isCompacted ? undefined : prepare(core, currentSettings(core));
+    return await runCompaction(core, { reason: "manual", preparation, customInstructions });
   } finally {
     arrived();
   }

@@ -17,6 +17,8 @@ export interface Summarizer {
   model: Model<Api>;
   stream: StreamFn;
   thinkingLevel?: ThinkingLevel;
+  /** Room that each request leaves for the summary. A quarter of the window is left in any case. */
+  reserveTokens?: number;
   options?: SimpleStreamOptions;
   retry?: RetryPolicy;
   callbacks?: RetryCallbacks;
@@ -38,6 +40,13 @@ export const HANDOVER_FORM = `Use these headings, and leave out any that would b
 /** A cautious figure, so that a part of the conversation fits even when it is dense. */
 const CHARS_PER_TOKEN = 2.5;
 const SHORTEST_PART = 2000;
+
+function longestPart({ model, reserveTokens = 0 }: Summarizer): number {
+  const window = model.contextWindow || 128_000;
+  // A reserve that was meant for a larger model must not cut the conversation into slivers.
+  const reserve = Math.min(Math.max(reserveTokens, window / 4), (window * 3) / 4);
+  return Math.max(SHORTEST_PART, Math.floor((window - reserve) * CHARS_PER_TOKEN));
+}
 
 function ask(
   { model, stream, thinkingLevel = "off", options, retry, callbacks }: Summarizer,
@@ -73,10 +82,7 @@ export async function summarize(
   earlierNotes?: string,
 ): Promise<Summary> {
   let unread = serializeConversation(convertToLlm(messages));
-  let partLength = Math.max(
-    SHORTEST_PART,
-    Math.floor((summarizer.model.contextWindow || 128_000) * 0.75 * CHARS_PER_TOKEN),
-  );
+  let partLength = longestPart(summarizer);
   let notes = earlierNotes;
   const replies: AssistantMessage[] = [];
   for (;;) {

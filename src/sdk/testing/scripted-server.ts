@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
+
 import { type ScriptedReply, sendError, sendReply } from "./scripted-reply.ts";
 import { anthropicWire } from "./scripted-wires/anthropic.ts";
 import { googleWire } from "./scripted-wires/google.ts";
@@ -61,21 +61,35 @@ const WIRES: Record<ScriptedApi, Wire> = {
   "google-generative-ai": googleWire,
 };
 
-function describeRequest(wire: Wire, incoming: IncomingMessage, json: string, index: number): ScriptedRequest {
-  const body: Record<string, unknown> = JSON.parse(json);
+/** The body is parsed when something in it is first wanted, so that a long run times the agent and not this server. */
+function describeRequest(wire: Wire, incoming: IncomingMessage, json: Buffer, index: number): ScriptedRequest {
   const path = incoming.url ?? "";
-  const all = wire.messages(body as never);
-  const messages = all.filter((message) => message.role !== "system");
+  let parsed: Record<string, unknown> | undefined;
+  const body = (): Record<string, unknown> => (parsed ??= JSON.parse(json.toString()));
+  const all = (): ScriptedMessage[] => wire.messages(body() as never);
+  const named = /^\{"model":"([^"\\]*)"/.exec(json.toString("utf8", 0, 200)) ?? /models\/([^:]+):/.exec(path);
   return {
     index,
     path,
     headers: incoming.headers,
-    body,
-    model: String(body.model ?? /models\/([^:]+):/.exec(path)?.[1]),
-    system: all.flatMap((message) => (message.role === "system" ? message.text : [])).join("\n\n"),
-    messages,
-    lastText: messages.at(-1)?.text ?? "",
-    tools: wire.toolNames(body as never),
+    model: named?.[1] ?? String(body().model),
+    get body() {
+      return body();
+    },
+    get system() {
+      return all()
+        .flatMap(({ role, text }) => (role === "system" ? text : []))
+        .join("\n\n");
+    },
+    get messages() {
+      return all().filter(({ role }) => role !== "system");
+    },
+    get lastText() {
+      return all().findLast(({ role }) => role !== "system")?.text ?? "";
+    },
+    get tools() {
+      return wire.toolNames(body() as never);
+    },
   };
 }
 
@@ -93,7 +107,7 @@ export async function startScriptedModel(
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = incoming.url?.split("?")[0] ?? "";
     if (!wire.endpoint.test(path)) return sendError(response, { status: 404, error: `${path} is not part of ${api}` });
-    const request = describeRequest(wire, incoming, await text(incoming), requests.length);
+    const request = describeRequest(wire, incoming, Buffer.concat(await incoming.toArray()), requests.length);
     requests.push(request);
     arrivals.emit(String(request.index), request);
     const next = queued.shift() ?? (Array.isArray(script) ? { error: "the script has no reply left" } : script);
