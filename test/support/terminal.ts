@@ -83,6 +83,8 @@ export function openTerminal(command: string, args: string[], options: TerminalO
       const timer = setTimeout(giveUp, timeoutMs);
       void exited.then(giveUp);
       const check = (): void => {
+        // A frame can arrive in pieces, and a terminal shows none of it before its end.
+        if (emulator.modes.synchronizedOutputMode) return;
         const current = screen();
         if (!passes(test, current)) return;
         clearTimeout(timer);

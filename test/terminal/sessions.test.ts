@@ -1,6 +1,18 @@
 import { expect, test } from "vitest";
 import { longSession } from "../support/long-session.ts";
-import { choose, colorOf, command, enter, heldReply, openPi, prepare, startPi, themeFile } from "./support.ts";
+import { PI } from "../support/sandbox.ts";
+import {
+  choose,
+  colorOf,
+  command,
+  enter,
+  heldReply,
+  openPi,
+  openProgram,
+  prepare,
+  startPi,
+  themeFile,
+} from "./support.ts";
 
 const echo = ({ lastText }: { lastText: string }) => `Re: ${lastText.slice(0, 40)}`;
 const textsOf = (request?: { messages: { text: string }[] }) => request?.messages.map(({ text }) => text);
@@ -78,15 +90,16 @@ test("/compact summarises with instructions, and what is entered meanwhile waits
 test("a long conversation opens at its end, and earlier messages appear as it is scrolled", async () => {
   const { box } = await prepare({ replies: echo });
   box.writeProject({ "long.jsonl": longSession(box.project, 600) });
-  const pi = openPi(box, ["--session", "long.jsonl"]);
+  // The shell keeps the terminal open, since a closing one may drop the end of a long output.
+  const pi = openProgram(box, "sh", ["-c", '"$@"; read _', "sh", process.execPath, PI, "--session", "long.jsonl"]);
   await pi.waitFor(/Answer 149\b[\s\S]*↑300k/);
   const visible = (screen: string) =>
     [...screen.matchAll(/(?:Question|Answer) (\d+)/g)].map((match) => Number(match[1]));
   // Paging across the first few seams skips nothing.
   for (let top = 149; top > 115; ) {
-    const before = pi.screen();
+    const before = visible(pi.screen()).join();
     pi.press("pageUp");
-    const numbers = visible(await pi.waitFor((screen) => screen !== before && screen.includes("latest")));
+    const numbers = visible(await pi.waitFor((screen) => visible(screen).join() !== before));
     expect(Math.max(...numbers)).toBeGreaterThanOrEqual(top - 1);
     top = Math.min(...numbers);
   }
@@ -100,7 +113,7 @@ test("a long conversation opens at its end, and earlier messages appear as it is
   await enter(pi, "last", "Re: last");
   const before = pi.output().length;
   pi.press("ctrl+d");
-  await pi.exited;
+  await pi.waitFor("To continue");
   const questions = pi
     .output()
     .slice(before)
