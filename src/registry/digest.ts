@@ -1,5 +1,7 @@
 import { hash } from "node:crypto";
 
+export type Digest = (text: string) => string;
+
 /** A name for `text` that is short enough for a path, and too long to be forged. */
 export function digest(text: string): string {
   return hash("sha256", text).slice(0, 32);

@@ -5,6 +5,8 @@ import { errorMessage, PierError } from "../base/errors.ts";
 import { statIfPresent } from "../base/files.ts";
 import { getPackageDir } from "../base/paths.ts";
 import { type PackageSource, RESOURCE_KINDS } from "../base/settings/types.ts";
+import type { Digest } from "./digest.ts";
+import { withCachedDigests } from "./digest-cache.ts";
 import type { LockedPackage } from "./lock/types.ts";
 import { nameAndVersion, readManifest } from "./manifest.ts";
 import { projectScope, settingsPathOf, userScope } from "./scope.ts";
@@ -66,7 +68,12 @@ function describeInPlace(root: string): Pick<InstalledPackage, "name" | "version
 }
 
 /** Where a declared package's files belong. Throws if it loads in place and is not there. */
-export function placeOf(agentDir: string, declaration: Declaration, locked?: LockedPackage): InstalledPackage {
+export function placeOf(
+  agentDir: string,
+  declaration: Declaration,
+  locked?: LockedPackage,
+  digestOf?: Digest,
+): InstalledPackage {
   const { source, parsed, identity, scope, entry, delta } = declaration;
   const declared = { source, parsed, identity, scope, entry, ...(delta && { delta }) };
   if (!isStored(parsed)) {
@@ -74,7 +81,7 @@ export function placeOf(agentDir: string, declaration: Declaration, locked?: Loc
     return { ...declared, root, ...describeInPlace(root) };
   }
   if (!locked) throw new Error(`${source} has to be locked before it has a place`);
-  const { root, dir } = treeOf(agentDir, parsed, locked);
+  const { root, dir } = treeOf(agentDir, parsed, locked, digestOf);
   const { name, version, commit, marketplaceEntry } = locked;
   return { ...declared, root, tree: dir, name, version, commit, marketplaceEntry };
 }
@@ -101,8 +108,7 @@ export function declarationsInForce(states: ScopeState[]): Declaration[] {
   return [...chosen.values()].filter((declaration) => !isDelta(declaration) || switchesAnythingOn(declaration));
 }
 
-/** Finds what settings declare, from the locks and the store alone. It installs nothing. */
-export function locatePackages(agentDir: string, lists: PackageLists): LocatedPackages {
+function locateAll(agentDir: string, lists: PackageLists, digestOf: Digest): LocatedPackages {
   const lockProblems = new Map<string, unknown>();
   const states = scopesOf(agentDir, lists).map(([scope, entries]) => {
     try {
@@ -126,7 +132,8 @@ export function locatePackages(agentDir: string, lists: PackageLists): LocatedPa
   for (const declaration of declarationsInForce(states)) {
     const locked = lockedFor(states.find(({ scope }) => scope.name === declaration.scope) as ScopeState, declaration);
     try {
-      const found = isStored(declaration.parsed) && !locked ? undefined : placeOf(agentDir, declaration, locked);
+      const found =
+        isStored(declaration.parsed) && !locked ? undefined : placeOf(agentDir, declaration, locked, digestOf);
       if (found && existsSync(found.root)) located.packages.push(found);
       else located.missing.push({ ...declaration, locked, problem: lockProblems.get(declaration.scope) });
     } catch (problem) {
@@ -134,4 +141,9 @@ export function locatePackages(agentDir: string, lists: PackageLists): LocatedPa
     }
   }
   return located;
+}
+
+/** Finds what settings declare, from the locks and the store alone. It installs nothing. */
+export function locatePackages(agentDir: string, lists: PackageLists): LocatedPackages {
+  return withCachedDigests(agentDir, (digestOf) => locateAll(agentDir, lists, digestOf));
 }

@@ -1,6 +1,6 @@
 import { basename, join, posix } from "node:path";
 import { statePath } from "../../base/paths.ts";
-import { digest } from "../digest.ts";
+import { type Digest, digest } from "../digest.ts";
 import type { Artifact, LockedPackage } from "../lock/types.ts";
 import type { StoredSource } from "../source.ts";
 import { dependenciesHere } from "./platform.ts";
@@ -47,7 +47,7 @@ function topFolder(source: StoredSource, locked: LockedPackage): string {
 }
 
 /** Where a locked package is, or would be. A repository goes in whole, since a subfolder may import its siblings. */
-export function treeOf(agentDir: string, source: StoredSource, locked: LockedPackage): Tree {
+export function treeOf(agentDir: string, source: StoredSource, locked: LockedPackage, digestOf: Digest = digest): Tree {
   const top = topFolder(source, locked);
   const home = locked.subfolder ? `${top}/${locked.subfolder}` : top;
   const dependencies = dependenciesHere(locked).map(([folder, artifact]) => ({
@@ -67,7 +67,7 @@ export function treeOf(agentDir: string, source: StoredSource, locked: LockedPac
   // What scripts build is particular to the platform and to Node's addon interface.
   const builtFor = allowScripts && [process.platform, process.arch, process.versions.modules];
   const parts = placements.map(({ folder, artifact, only }) => [folder, artifact.integrity ?? artifact.commit, only]);
-  const id = digest(JSON.stringify([home, builtFor, parts, links]));
+  const id = digestOf(JSON.stringify([home, builtFor, parts, links]));
   const dir = storePath(agentDir, "trees", id);
   return { id, dir, home, root: join(dir, home), placements, links, allowScripts };
 }
