@@ -75,7 +75,7 @@ test("pi-acp completes a turn", async () => {
   const { box } = await machineWith([], [call("bash", { command: "echo ahoy" }), echo]);
   const env = { ...box.env, PI_ACP_PI_COMMAND: PI };
   const adapter = spawn(process.execPath, [ACP_ADAPTER], { cwd: box.project, env });
-  onTestFinished(() => void adapter.kill());
+  onTestFinished(() => void adapter.stdin.end());
   const received = [];
   createInterface({ input: adapter.stdout }).on("line", (line) => received.push(JSON.parse(line)));
   async function request(method: string, params: object) {

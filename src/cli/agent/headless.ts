@@ -69,6 +69,8 @@ export function superviseProcess(
   });
   // Nobody is reading any more.
   process.stdout.once("error", () => void leave(128 + constants.signals.SIGPIPE));
+  // Reporting that stderr is closed would fail in the same way, without end.
+  process.stderr.on("error", () => {});
   function reportUncaught(error: Error): void {
     if (runtime.session.extensionRunner.reportLateError(error)) return;
     printDiagnostics([{ type: "error", message: errorMessage(error) }]);
