@@ -30,6 +30,14 @@ export interface ConfigContext {
 }
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
+const TYPE_NAMES: Record<string, string> = {
+  array: "a list, such as [a, b]",
+  boolean: "true or false",
+  integer: "a whole number",
+  number: "a number",
+  object: "lines of `key: value`",
+  string: "text",
+};
 const YAML_NAME = /^[^.].*\.ya?ml$/;
 
 /** Where the key of the value at `keys` stands, or failing that, the nearest value around it. */
@@ -56,7 +64,21 @@ function firstViolation(schema: TSchema, value: unknown): { keys: KeyPath; messa
     if (other.keyword === "const") return [other.params.allowedValue];
     return other.keyword === "enum" ? other.params.allowedValues : [];
   });
-  return { keys, message: choices.length > 0 ? `must be one of: ${choices.join(", ")}` : error.message };
+  if (choices.length > 0) return { keys, message: `must be one of: ${choices.join(", ")}` };
+  if (error.keyword !== "type") return { keys, message: error.message };
+  const kinds = [error.params.type].flat().map((type) => TYPE_NAMES[type] ?? type);
+  return { keys, message: `${keys.length === 0 ? "the file " : ""}must be ${kinds.join(" or ")}` };
+}
+
+/** A list or a map whose lines are all commented out reads as null. Any other missing value stays a fault. */
+function withoutEmptied(
+  value: unknown,
+  { properties = {} }: { properties?: Record<string, { type?: unknown }> },
+): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  const isCollection = (key: string): boolean =>
+    properties[key]?.type === "array" || properties[key]?.type === "object";
+  return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !isCollection(key)));
 }
 
 /** Reads one YAML file and checks it against a JSON Schema. A file with nothing in it is an empty map. */
@@ -69,7 +91,8 @@ export function readConfigFile<Schema extends TSchema>(path: string, schema: Sch
   const stats = statIfPresent(path);
   if (!stats?.isFile()) throw fault(0, "is not a file, or is a link that leads to none");
   if (stats.size > MAX_CONFIG_BYTES) throw fault(0, "is larger than the limit of 1 MB");
-  const text = readText(path);
+  // YAML counts a lone CR as a line break and the parser does not, so one comment would swallow the rest of the file.
+  const text = readText(path).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw fault(0, "is not UTF-8 text", "save the file as UTF-8");
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const [syntaxError] = document.errors;
@@ -83,13 +106,10 @@ export function readConfigFile<Schema extends TSchema>(path: string, schema: Sch
     fault(offsetOf(document, keys), keys.length > 0 ? `${keys.join(".")} ${message}` : message, hint);
   let value: unknown;
   try {
-    value = document.toJS() ?? {};
+    value = withoutEmptied(document.toJS() ?? {}, schema);
   } catch (error) {
     throw fault(0, errorMessage(error), "quote a value that begins with *");
   }
-  // What is left of a list when each of its items is commented out.
-  if (isMap(document.contents))
-    value = Object.fromEntries(Object.entries(value as object).filter(([, item]) => item !== null));
   const violation = firstViolation(schema, value);
   if (violation) throw errorAt(violation.keys, violation.message);
   return { path, value: value as Static<Schema>, errorAt };

@@ -168,7 +168,7 @@ describe("in the sandbox", () => {
   test("keys in the environment and the home folder are withheld until the user, not a project, lets them through", async () => {
     // The test's home is under /tmp, which the sandbox shows only where it is writable.
     const { box, attempt } = await guarded("writable: [~/]");
-    writeTree(box.home, { ".ssh/id": "hush-file", ".npmrc": "//registry.example/:_authToken=hush-npm" });
+    writeTree(box.home, { ".ssh/id": "hush-file\n", ".npmrc": "//registry.example/:_authToken=hush-npm" });
     box.writeProject({ ".pi/config/guard.yaml": "readable: [~/.ssh]\npassEnv: [GH_TOKEN]" });
     const env = { GH_TOKEN: "hush-named", DSN: "pg://me:hush-shaped@db", ODD: "scripted-key", PLAIN: "visible" };
     const calls = [bash("env; cat ~/.ssh/id ~/.npmrc"), read("~/.ssh/id"), read("/proc/self/environ")];

@@ -39,7 +39,7 @@ test("faults name their file and line, and stop an unattended run", async () => 
     unknown: ['command: [ls, "{{c}}"]', "not in input.properties"],
     number: ["command: [chmod, 0755]", "must be text"],
     bare: ["command: [ls, {{a}}]", "must be text"],
-    line: ["command: ls -l", "must be array"],
+    line: ["command: ls -l", "must be a list"],
     key: ["timeout: 5", "not a known key"],
     type: ["output: { type: text }\ncommand: [ls]", "must be one of"],
   };

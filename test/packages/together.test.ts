@@ -45,6 +45,11 @@ test("an emptied list is no fault; a broken link and a value taken for a tag are
   });
 });
 
+test("a file with bare CRs is not taken for one comment", async () => {
+  const { box } = await installed(["guard"], { guard: "# mine\rmode: read-only\r" });
+  expect((await box.ok(["-p", "/guard"])).stderr).toContain("Mode: read-only");
+});
+
 test("a rehearsed workflow is reported once, and leaves no step marked as done", async (context) => {
   requireBubblewrap(context);
   const steps = [bashStep("make", "echo made > a"), bashStep("ship", "cp a b", { approve: true })];
