@@ -32,13 +32,30 @@ export function hideKeys(text: string, headers: Record<string, string>): string 
   return secretsAmong(headers).reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
 
+/** The characters of base64 that depend on the secret alone, for each place that it can have in a longer text. */
+function base64Cores(secret: string): string[] {
+  return [0, 1, 2].map((shift) => {
+    const bytes = Buffer.concat([Buffer.alloc(shift), Buffer.from(secret)]);
+    return bytes.toString("base64").slice(Math.ceil((shift * 4) / 3), Math.floor((bytes.length * 4) / 3));
+  });
+}
+
+/** Hides these secrets and guesses at no others, for a text in which a `next_token` may be just data. */
+export function createMasker(secrets: readonly string[]): (text: string) => string {
+  const spellings = secrets.flatMap((secret) => [
+    secret.trim(),
+    JSON.stringify(secret).slice(1, -1),
+    encodeURIComponent(secret),
+    ...[...secret.split(/\r?\n/), ...base64Cores(secret)].filter((part) => part.length >= MIN_AMBIENT_LENGTH),
+  ]);
+  const longestFirst = [...new Set(spellings)].filter(Boolean).sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((rest, spelling) => rest.replaceAll(spelling, MASK), text);
+}
+
 function createRedactor(known: readonly string[]): (text: string) => string {
-  const spellings = [...known, ...secretsAmong(process.env)]
-    .filter((secret) => secret !== "")
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-    .sort((a, b) => b.length - a.length);
+  const mask = createMasker([...known, ...secretsAmong(process.env)]);
   return (text) => {
-    const withoutKnown = spellings.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    const withoutKnown = mask(text);
     return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), redactUrls(withoutKnown));
   };
 }

@@ -38,6 +38,10 @@ const TYPE_NAMES: Record<string, string> = {
   object: "lines of `key: value`",
   string: "text",
 };
+const SYNTAX_HINTS: Record<string, string> = {
+  BLOCK_AS_IMPLICIT_KEY: "check the indentation, and quote a value that holds a colon",
+  MULTILINE_IMPLICIT_KEY: "write `key: value` with an ordinary space after the colon, and leave out any ``` line",
+};
 const YAML_NAME = /^[^.].*\.ya?ml$/;
 
 /** Where the key of the value at `keys` stands, or failing that, the nearest value around it. */
@@ -58,6 +62,9 @@ function firstViolation(schema: TSchema, value: unknown): { keys: KeyPath; messa
   const keys = error.instancePath.split("/").slice(1);
   if (error.keyword === "additionalProperties") {
     return { keys: [...keys, ...error.params.additionalProperties.slice(0, 1)], message: "is not a known key" };
+  }
+  if (error.keyword === "required") {
+    return { keys: [...keys, ...error.params.requiredProperties.slice(0, 1)], message: "is missing" };
   }
   const choices = errors.flatMap((other) => {
     if (other.instancePath !== error.instancePath) return [];
@@ -97,7 +104,7 @@ export function readConfigFile<Schema extends TSchema>(path: string, schema: Sch
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const [syntaxError] = document.errors;
   if (syntaxError?.code === "MULTIPLE_DOCS") throw fault(syntaxError.pos[0], "a second document begins here");
-  if (syntaxError) throw fault(syntaxError.pos[0], syntaxError.message);
+  if (syntaxError) throw fault(syntaxError.pos[0], syntaxError.message, SYNTAX_HINTS[syntaxError.code]);
   // The parser only warns of an unknown tag, and drops it from the value.
   const tag = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (tag) throw fault(tag.pos[0], tag.message, "quote a value that begins with !");

@@ -41,6 +41,7 @@ test("faults name their file and line, and stop an unattended run", async () => 
     bare: ["command: [ls, {{a}}]", "must be text"],
     line: ["command: ls -l", "must be a list"],
     key: ["timeout: 5", "not a known key"],
+    keyword: ["output: { type: number, maximun: 3 }\ncommand: [ls]", "maximun is not a known key"],
     type: ["output: { type: text }\ncommand: [ls]", "must be one of"],
   };
   for (const [name, [line]] of Object.entries(faults))

@@ -84,7 +84,7 @@ test("guard's limits count each run of a workflow as a whole", async () => {
   });
   expect(await box.run(["-p", "/workflow run job"])).toMatchObject({
     code: 3,
-    stderr: expect.stringContaining("hand-over"),
+    stderr: expect.stringContaining("Done:\n- bash echo a >> log\n- bash echo b >> log"),
   });
   await box.ok(["-p", "/workflow run short", "/workflow run job"]);
   expect(box.read("log")).toBe("a\nb\na\nb\nc\n");

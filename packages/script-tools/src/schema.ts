@@ -1,3 +1,5 @@
+import { closedObject, jsonSchemaDefs } from "pier-agent";
+
 export type JsonSchema = Record<string, unknown>;
 
 export interface InputSchema extends JsonSchema {
@@ -43,40 +45,30 @@ export interface ToolFile extends ToolLimits {
 const TEXT = { type: "string", minLength: 1 };
 const POSITIVE = { type: "number", exclusiveMinimum: 0 };
 const COUNT = { type: "integer", minimum: 1 };
+const SCHEMA = { $ref: "#/$defs/schema" };
 const WORDS = { type: "array", items: { type: "string" }, minItems: 1 };
-
-function record(properties: Record<string, object>, required: string[] = []): object {
-  return { type: "object", properties, required, additionalProperties: false };
-}
 
 export const LIMIT_SCHEMAS: Record<keyof ToolLimits, object> = {
   timeoutSeconds: POSITIVE,
   memoryMb: COUNT,
   network: { type: "boolean" },
-  rateLimit: record({ calls: COUNT, seconds: POSITIVE }, ["calls", "seconds"]),
-  pool: record({ name: TEXT, size: COUNT }, ["name", "size"]),
+  rateLimit: closedObject({ calls: COUNT, seconds: POSITIVE }, ["calls", "seconds"]),
+  pool: closedObject({ name: TEXT, size: COUNT }, ["name", "size"]),
 };
 
 /** The parts of `command` are checked by hand, where a schema's message would not help. */
-export const TOOL_SCHEMA: object = record(
+const TOOL = closedObject(
   {
     name: { type: "string", pattern: "^[A-Za-z][A-Za-z0-9_-]{0,63}$" },
     description: TEXT,
     command: { type: "array", minItems: 1 },
-    input: {
-      type: "object",
-      properties: {
-        type: { const: "object" },
-        properties: { type: "object", additionalProperties: { type: "object" } },
-        required: { type: "array", items: TEXT },
-      },
-    },
-    output: { type: "object" },
+    input: SCHEMA,
+    output: SCHEMA,
     stdin: TEXT,
     cwd: TEXT,
     env: { type: "object", additionalProperties: { type: "string" } },
     inheritEnv: WORDS,
-    secrets: { type: "object", additionalProperties: record({ env: TEXT, command: WORDS }) },
+    secrets: { type: "object", additionalProperties: closedObject({ env: TEXT, command: WORDS }) },
     encoding: TEXT,
     successCodes: { type: "array", items: { type: "integer" }, minItems: 1 },
     readOnly: { type: "boolean" },
@@ -84,3 +76,5 @@ export const TOOL_SCHEMA: object = record(
   },
   ["name"],
 );
+
+export const TOOL_SCHEMA: object = { ...TOOL, $defs: jsonSchemaDefs() };

@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { createMasker } from "pier-agent";
 import type { Catalog, ScriptTool } from "./catalog.ts";
 import { buildCommand, withDefaults } from "./command.ts";
 import { launch } from "./launch.ts";
 import { presentResult } from "./result.ts";
-import { createRedactor, resolveSecrets } from "./secrets.ts";
+import { resolveSecrets } from "./secrets.ts";
 import type { Throttle } from "./throttle.ts";
 
 /** Pier checks each call against `parameters` before it reaches `execute`. */
@@ -29,7 +30,7 @@ export function defineScriptTool(
         throttle.admit(tool.name, tool.rateLimits);
         const secrets = await resolveSecrets(pi, tool.secrets ?? {}, dirname(tool.path), signal);
         const finished = await launch(tool, { command, args, secrets, cwd, signal });
-        return presentResult(tool, finished, createRedactor(Object.values(secrets)));
+        return presentResult(tool, finished, createMasker(Object.values(secrets)));
       });
     },
   };

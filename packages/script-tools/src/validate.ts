@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { type ConfigFile, errorMessage, type KeyPath } from "pier-agent";
+import type { ConfigFile, KeyPath } from "pier-agent";
 import { placeholdersIn } from "./command.ts";
-import type { JsonSchema, ToolFile } from "./schema.ts";
+import type { ToolFile } from "./schema.ts";
 
 type File = ConfigFile<ToolFile>;
 
@@ -11,8 +11,6 @@ interface Template {
   /** The argument that it depends on. */
   when?: string;
 }
-
-const JSON_TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
 /** Programs that run the word after a flag as code. */
 const INTERPRETERS: [program: RegExp, flag: RegExp][] = [
@@ -73,31 +71,11 @@ function checkNothingRunsAsCode({ errorAt }: File, words: Template[]): void {
   }
 }
 
-/** A validator passes over a type that it does not know, so a slip here would switch checking off. */
-function checkSchema(file: File, schema: JsonSchema | undefined, keys: KeyPath): void {
-  if (typeof schema !== "object" || schema === null) return;
-  if (![schema.type ?? []].flat().every((type) => JSON_TYPES.includes(type as string))) {
-    throw file.errorAt([...keys, "type"], `must be one of: ${JSON_TYPES.join(", ")}`);
-  }
-  const properties = (schema.properties ?? {}) as Record<string, JsonSchema>;
-  if (schema.required !== undefined && !Array.isArray(schema.required)) {
-    throw file.errorAt([...keys, "required"], "must be a list of names, beside `properties`");
-  }
-  try {
-    new RegExp(String(schema.pattern ?? ""), "u");
-  } catch (error) {
-    throw file.errorAt([...keys, "pattern"], `is not valid: ${errorMessage(error)}`);
-  }
-  for (const [name, property] of Object.entries(properties)) checkSchema(file, property, [...keys, "properties", name]);
-  checkSchema(file, schema.items as JsonSchema | undefined, [...keys, "items"]);
-}
-
 /** Throws the first fault of a file that defines a tool, with its line. */
 export function validateDefinition(file: File): void {
   const { value, errorAt } = file;
   for (const key of ["description", "command"] as const) if (!value[key]) throw errorAt([key], "is missing");
-  checkSchema(file, value.input, ["input"]);
-  checkSchema(file, value.output, ["output"]);
+  if ((value.input?.type ?? "object") !== "object") throw errorAt(["input", "type"], "must be object");
   const undeclared = value.input?.required?.find((name) => !value.input?.properties?.[name]);
   if (undeclared) throw errorAt(["input", "required"], `names ${undeclared}, which is not in input.properties`);
 

@@ -59,7 +59,7 @@ async function takeSteps(run: Run, decision: Decision): Promise<void> {
   for (const [index, step] of workflow.steps.entries()) {
     if (index < first) continue;
     const progress = `${workflow.name} ${index + 1}/${workflow.steps.length}: ${step.id}`;
-    ctx.ui.setStatus("workflow", progress);
+    ctx.ui.setStatus("workflow", `${progress} (/workflow stop ends it)`);
     ctx.ui.notify(progress);
     await finishStep(run, step, index === first ? decision : {}).catch((error) => {
       if (error instanceof PierError && error.code === "WAITING") throw error;

@@ -1,3 +1,5 @@
+import { closedObject, jsonSchemaDefs } from "pier-agent";
+
 export type JsonSchema = Record<string, unknown>;
 
 export interface Approval {
@@ -27,29 +29,10 @@ export interface WorkflowFile {
 
 const TEXT = { type: "string", minLength: 1 };
 const NAME = { type: "string", pattern: "^[A-Za-z][\\w-]*$" };
-const NUMBER = { type: "number" };
 const FLAG = { type: "boolean" };
 const SCHEMA = { $ref: "#/$defs/schema" };
-const SCHEMAS = { type: "array", items: SCHEMA, minItems: 1 };
 
-function closed(properties: object, required: string[] = []): object {
-  return { type: "object", properties, required, additionalProperties: false };
-}
-
-/** JSON Schema ignores a keyword that it does not know, so a misspelt one would make a check that cannot fail. */
-const OUTPUT_SCHEMA = closed({
-  type: { enum: ["object", "array", "string", "number", "integer", "boolean", "null"] },
-  ...{ title: TEXT, description: TEXT, const: {}, enum: { type: "array", minItems: 1 } },
-  ...{ anyOf: SCHEMAS, oneOf: SCHEMAS, allOf: SCHEMAS, not: SCHEMA },
-  properties: { type: "object", additionalProperties: SCHEMA },
-  required: { type: "array", items: TEXT },
-  additionalProperties: { anyOf: [FLAG, SCHEMA] },
-  ...{ items: SCHEMA, minItems: NUMBER, maxItems: NUMBER, uniqueItems: FLAG },
-  ...{ minLength: NUMBER, maxLength: NUMBER, pattern: { type: "string", format: "regex" } },
-  ...{ minimum: NUMBER, maximum: NUMBER, exclusiveMinimum: NUMBER, exclusiveMaximum: NUMBER },
-});
-
-const STEP = closed(
+const STEP = closedObject(
   {
     id: NAME,
     prompt: TEXT,
@@ -58,16 +41,16 @@ const STEP = closed(
     output: SCHEMA,
     check: TEXT,
     attempts: { type: "integer", minimum: 1, maximum: 10 },
-    approve: { ...closed({ show: TEXT, files: { type: "array", items: TEXT } }), type: ["boolean", "object"] },
+    approve: { ...closedObject({ show: TEXT, files: { type: "array", items: TEXT } }), type: ["boolean", "object"] },
     repeatable: FLAG,
   },
   ["id"],
 );
 
-const INPUT = closed({ description: TEXT, default: { type: ["string", "number", "boolean"] } });
+const INPUT = closedObject({ description: TEXT, default: { type: ["string", "number", "boolean"] } });
 
 export const WORKFLOW_SCHEMA: object = {
-  ...closed(
+  ...closedObject(
     {
       description: TEXT,
       inputs: { type: "object", additionalProperties: INPUT },
@@ -75,5 +58,5 @@ export const WORKFLOW_SCHEMA: object = {
     },
     ["steps"],
   ),
-  $defs: { schema: OUTPUT_SCHEMA },
+  $defs: jsonSchemaDefs(),
 };

@@ -88,7 +88,8 @@ export function enforceLimits(pi: ExtensionAPI, limits: Limits, ctx: ExtensionCo
 
   pi.on("turn_start", () => stopIf(run.beginTurn()));
   pi.on("turn_end", (event) => run.endTurn(event));
-  pi.on("tool_execution_end", ({ toolCallId }) => run.endTool(toolCallId));
+  pi.on("tool_execution_start", ({ toolCallId, toolName, args }) => run.noteCall(toolCallId, toolName, args ?? {}));
+  pi.on("tool_execution_end", (event) => run.endTool(event));
   pi.on("tool_call", ({ toolName, toolCallId }) => {
     stopIf(run.countCall(toolName));
     if (stop) return { block: true, reason: `The guard stopped this run: ${stop.reason}.` };

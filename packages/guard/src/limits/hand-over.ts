@@ -33,7 +33,7 @@ export function writeHandOver(
   const parts = [
     `The guard stopped this run: ${reason}.`,
     task && `Task: ${oneLine(task)}`,
-    section("Done", done.length > 0 ? done : ["Nothing was changed."], MAX_ITEMS),
+    section("Done", done.length > 0 ? done : ["No change was completed."], MAX_ITEMS),
     section(
       "Open questions",
       [...open, `What is left of the task?${lastWords && ` The agent last said: ${lastWords}`}`],

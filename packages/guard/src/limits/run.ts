@@ -1,5 +1,5 @@
 import { contentText } from "@earendil-works/pi-ai";
-import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { ToolExecutionEndEvent, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { READERS } from "../file-tools.ts";
 import { describeCall } from "../records.ts";
 import type { Limits } from "../schema.ts";
@@ -12,6 +12,7 @@ export class Run {
   private readonly limits: Limits;
   private readonly calls = new Map<string, number>();
   private readonly running = new Map<string, { tool: string; since: number }>();
+  private readonly described = new Map<string, string>();
   private readonly countRepeats = trackRepetition();
   private turns = 0;
   private cost = 0;
@@ -43,13 +44,6 @@ export class Run {
       results: toolResults,
     });
     this.journal.lastWords = words || this.journal.lastWords;
-    for (const call of calls) {
-      const result = toolResults.find(({ toolCallId }) => toolCallId === call.id);
-      const name = describeCall(call.name, call.arguments);
-      this.journal.failed.delete(name);
-      if (!result || result.isError) this.journal.failed.set(name, contentText(result?.content ?? []).slice(0, 1000));
-      else if (!READERS.includes(call.name)) this.journal.done.push(name);
-    }
   }
 
   countCall(tool: string): Stop | undefined {
@@ -65,8 +59,17 @@ export class Run {
     this.running.set(id, { tool, since: this.seconds });
   }
 
-  endTool(id: string): void {
-    this.running.delete(id);
+  noteCall(id: string, tool: string, input: Record<string, unknown>): void {
+    this.described.set(id, describeCall(tool, input));
+  }
+
+  endTool({ toolCallId, toolName, isError, result }: ToolExecutionEndEvent): void {
+    const call = this.described.get(toolCallId) ?? toolName;
+    this.described.delete(toolCallId);
+    this.running.delete(toolCallId);
+    this.journal.failed.delete(call);
+    if (isError) this.journal.failed.set(call, contentText(result?.content ?? []).slice(0, 1000));
+    else if (!READERS.includes(toolName)) this.journal.done.push(call);
   }
 
   passTime(seconds: number): Stop | undefined {
