@@ -109,12 +109,12 @@ test("memory is limited", { skip: !has("prlimit", "--version") && "prlimit is no
   const call = await withTools(t, [
     {
       input,
-      memoryMb: 300,
+      memoryMb: 1000,
       command: node("Buffer.alloc(process.argv[1] * 2 ** 20, 1); console.log('fits')", "{{mb}}"),
     },
   ]);
   assert.equal(await call({ mb: 10 }), "fits\n");
-  assert.match(await call({ mb: 400 }), /exited with code.*limited to 300 MB/);
+  assert.match(await call({ mb: 1100 }), /exited with code.*limited to 1000 MB/);
 });
 
 test("a project can switch a user's tool off the network, and no more than tighten", {
