@@ -59,7 +59,7 @@ export function describeFullOutput(result: Pick<BashResult, "fullOutputPath" | "
   return `The whole output was not saved${result.fullOutputError ? `: ${result.fullOutputError}` : ""}`;
 }
 
-export function bashExecutionToText(message: BashExecutionMessage): string {
+function bashExecutionToText(message: BashExecutionMessage): string {
   const parts = [`I ran a shell command.\n<command>${message.command}</command>`];
   parts.push(message.output ? `<output>\n${message.output}\n</output>` : "It printed nothing.");
   if (message.cancelled) parts.push("I stopped it before it finished.");

@@ -42,6 +42,7 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
   private rebind?: (session: AgentSession) => Promise<void>;
   private beforeInvalidate?: () => void;
   private disposal?: Promise<void>;
+  private replacements: Promise<unknown> = Promise.resolve();
   private readonly reported = new Set<string>();
 
   constructor(
@@ -87,49 +88,75 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
     this.beforeInvalidate = beforeInvalidate;
   }
 
-  async newSession(options: NewSessionOptions = {}): Promise<Outcome> {
-    if (await this.isVetoed({ type: "session_before_switch", reason: "new" })) return { cancelled: true };
-    const next = emptyConversation(this.session.sessionManager, options.parentSession);
-    await options.setup?.(next);
-    return this.replace("new", () => next, options);
+  /** Resolves when no change of session is under way or waiting. */
+  async waitForReplacement(): Promise<void> {
+    const awaited = this.replacements;
+    await awaited;
+    if (awaited !== this.replacements) await this.waitForReplacement();
   }
 
-  async switchSession(
+  newSession(options: NewSessionOptions = {}): Promise<Outcome> {
+    return this.inTurn(options, async () => {
+      if (await this.isVetoed({ type: "session_before_switch", reason: "new" })) return { cancelled: true };
+      const next = emptyConversation(this.session.sessionManager, options.parentSession);
+      await options.setup?.(next);
+      return this.replace("new", () => next);
+    });
+  }
+
+  switchSession(
     sessionPath: string,
     options: ReplaceSessionOptions & Pick<SessionPlace, "onMissingCwd"> & { cwdOverride?: string } = {},
   ): Promise<Outcome> {
-    const path = resolvePath(sessionPath, this.cwd);
-    // A session has a path from its start, and a file only once somebody has spoken.
-    const isUnsaved = !statIfPresent(path);
-    if (isUnsaved && dirname(path) !== this.session.sessionManager.getSessionDir()) {
-      throw new PierError("SESSION_NOT_FOUND", `there is no session at ${path}`, { hint: "check the path" });
-    }
-    if (await this.isVetoed({ type: "session_before_switch", reason: "resume", targetSessionFile: path })) {
-      return { cancelled: true };
-    }
-    await this.session.abort();
-    const dir = this.session.sessionManager.getCustomSessionDir();
-    const cwdOverride = options.cwdOverride ?? (isUnsaved ? this.cwd : undefined);
-    const next = cwdOverride
-      ? SessionManager.open(path, dir, cwdOverride)
-      : await resumeSession(path, dir, { cwd: this.cwd, onMissingCwd: options.onMissingCwd });
-    return this.replace("resume", () => next, options);
+    return this.inTurn(options, async () => {
+      const path = resolvePath(sessionPath, this.cwd);
+      // A session has a path from its start, and a file only once somebody has spoken.
+      const isUnsaved = !statIfPresent(path);
+      if (isUnsaved && dirname(path) !== this.session.sessionManager.getSessionDir()) {
+        throw new PierError("SESSION_NOT_FOUND", `there is no session at ${path}`, { hint: "check the path" });
+      }
+      if (await this.isVetoed({ type: "session_before_switch", reason: "resume", targetSessionFile: path })) {
+        return { cancelled: true };
+      }
+      await this.session.abort();
+      const dir = this.session.sessionManager.getCustomSessionDir();
+      const cwdOverride = options.cwdOverride ?? (isUnsaved ? this.cwd : undefined);
+      const next = cwdOverride
+        ? SessionManager.open(path, dir, cwdOverride)
+        : await resumeSession(path, dir, { cwd: this.cwd, onMissingCwd: options.onMissingCwd });
+      return this.replace("resume", () => next);
+    });
   }
 
   /** `before` a user's message gives its text back to be edited. `at` an entry keeps it, which is how to clone. */
-  async fork(
+  fork(
     entryId: string,
     options: ReplaceSessionOptions & { position?: "before" | "at" } = {},
   ): Promise<Outcome & { selectedText?: string }> {
     const { position = "before" } = options;
-    const { selectedText, open } = planFork(this.session.sessionManager, entryId, position);
-    if (await this.isVetoed({ type: "session_before_fork", entryId, position })) return { cancelled: true };
-    return { ...(await this.replace("fork", open, options)), selectedText };
+    return this.inTurn<Outcome & { selectedText?: string }>(options, async () => {
+      const { selectedText, open } = planFork(this.session.sessionManager, entryId, position);
+      if (await this.isVetoed({ type: "session_before_fork", entryId, position })) return { cancelled: true };
+      return { ...(await this.replace("fork", open)), selectedText };
+    });
   }
 
   dispose(): Promise<void> {
     this.disposal ??= this.end("quit").then(() => this.services.modelRuntime.dispose());
     return this.disposal;
+  }
+
+  /** Two changes at once would each start a session, and one of them would never be shut down. */
+  private async inTurn<Result extends Outcome>(
+    { withSession }: ReplaceSessionOptions,
+    change: () => Promise<Result>,
+  ): Promise<Result> {
+    const changed = this.replacements.then(change);
+    this.replacements = changed.catch(() => undefined);
+    const result = await changed;
+    // Outside the queue, since it may run a whole task or change the session again.
+    if (!result.cancelled) await withSession?.(this.session.createReplacedSessionContext());
+    return result;
   }
 
   private async isVetoed(event: Parameters<AgentSession["extensionRunner"]["emit"]>[0]): Promise<boolean> {
@@ -150,12 +177,10 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
   }
 
   /** The old extensions stop before the new ones load, as they expect. If loading fails, the old conversation returns. */
-  private async replace(
-    reason: "new" | "resume" | "fork",
-    open: () => SessionManager,
-    { withSession }: ReplaceSessionOptions,
-  ): Promise<Outcome> {
-    await this.session.abort();
+  private async replace(reason: "new" | "resume" | "fork", open: () => SessionManager): Promise<Outcome> {
+    // A reload cannot be aborted, and a handler may start another run as one stops.
+    do await (this.session.isReloading ? this.session.waitForIdle() : this.session.abort());
+    while (!this.session.isIdle);
     const previous = this.session.sessionManager;
     const next = open();
     await this.end(reason, next.getSessionFile());
@@ -166,7 +191,6 @@ export class AgentSessionRuntime<Loader extends ResourceLoader = DefaultResource
         await this.start(previous, { type: "session_start", reason: "resume" });
       throw error;
     }
-    await withSession?.(this.session.createReplacedSessionContext());
     return { cancelled: false };
   }
 }

@@ -35,7 +35,7 @@ export interface CreateAgentSessionServicesOptions extends ServiceOverrides {
 
 type Place = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager">;
 
-export function resolvePlace(options: ServiceOverrides): Place {
+function resolvePlace(options: ServiceOverrides): Place {
   const cwd = resolvePath(options.cwd ?? ".");
   const agentDir = resolvePath(options.agentDir ?? getAgentDir());
   return { cwd, agentDir, settingsManager: options.settingsManager ?? SettingsManager.create(cwd, agentDir) };

@@ -147,3 +147,35 @@ test("a move that is cancelled, fails or comes during a run leaves the branch al
   await new Promise<void>((started) => void session.prompt("b", { preflightResult: () => started() }));
   await expect(session.navigateTree(entryId)).rejects.toThrow("while the agent is working");
 });
+
+test("compacting twice in a row costs one request", async () => {
+  const { session, prompt, requests } = await start({ settings, replies: ["a", "b", "SUMMARY"] });
+  await prompt("one");
+  await prompt(long("two"));
+  await session.compact();
+  await expect(session.compact()).rejects.toThrow("just compacted");
+  expect(requests).toHaveLength(3);
+});
+
+test("what a session_compact handler sends starts after compaction_end", async () => {
+  const { session, prompt, events } = await start({ settings, replies: ["a", "b", "SUMMARY", "on"] }, (pi) => {
+    pi.on("session_compact", () => pi.sendUserMessage("go on"));
+    pi.on("session_compact", () => new Promise((done) => setTimeout(done, 20)));
+  });
+  await prompt("one");
+  await prompt(long("two"));
+  events.length = 0;
+  await session.compact();
+  await session.waitForIdle();
+  expect(events.slice(0, 3).map(({ type }) => type)).toEqual(["compaction_start", "compaction_end", "agent_start"]);
+});
+
+test.each([
+  [16_384, 1],
+  [90_000, 2],
+])("with branchSummary.reserveTokens at %i, a long branch is read in %i parts", async (reserveTokens, parts) => {
+  const agent = await start({ settings: { branchSummary: { reserveTokens } }, replies: ["a", "NOTES", "NOTES"] });
+  await agent.prompt("word ".repeat(30_000));
+  await agent.session.navigateTree(agent.session.getUserMessagesForForking()[0].entryId, { summarize: true });
+  expect(agent.requests).toHaveLength(1 + parts);
+});

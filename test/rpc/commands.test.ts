@@ -251,5 +251,17 @@ test("a signal ends the process while a dialog is open in a run", async () => {
   await rpc.call("prompt", { message: "go" });
   await rpc.waitFor("extension_ui_request");
   rpc.child.kill("SIGTERM");
-  expect(await rpc.done).toMatchObject({ code: 143 });
+  expect(await rpc.done).toMatchObject({ code: 143, stderr: "" });
+});
+
+test("changes of session that overlap take turns, and a prompt behind them reaches the last one", async () => {
+  const { rpc } = await connect(
+    echo,
+    extension(`pi.registerCommand("new", { handler: (_, ctx) => ctx.newSession() });
+    pi.on("session_start", () => console.error("start"));
+    pi.on("session_shutdown", () => new Promise((done) => setTimeout(() => done(console.error("stop")), 20)));`),
+  );
+  await Promise.all([rpc.call("prompt", { message: "/new" }), rpc.call("new_session"), rpc.prompt("hello")]);
+  expect(await userTexts(rpc)).toEqual(["hello"]);
+  expect((await rpc.close()).stderr).toBe("start\nstop\n".repeat(3));
 });

@@ -34,11 +34,13 @@ export function holdUncaughtErrors(): void {
 export function superviseProcess(
   runtime: AgentSessionRuntime,
   stdout: ReservedStdout,
+  onLeaving?: () => void,
 ): (code: number) => Promise<never> {
   let leaving: Promise<never> | undefined;
 
   async function shutDown(code: number): Promise<never> {
     let finalCode = code;
+    onLeaving?.();
     reportEarlyErrors();
     try {
       await withTimeLimit(runtime.session.abort(), STOP_LIMIT_MS, stuck).catch((error) => note(formatError(error)));

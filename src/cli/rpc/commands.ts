@@ -156,8 +156,7 @@ const CONVERSATION: Record<string, RpcCommand> = {
   ),
 };
 
-/** These replace the session, so the commands after one wait for it. */
-export const REPLACING: Record<string, RpcCommand> = {
+const REPLACING: Record<string, RpcCommand> = {
   new_session: withFields(
     () => ({ parentSession: optionalText() }),
     (options, { runtime }) => runtime.newSession(options),

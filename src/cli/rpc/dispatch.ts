@@ -3,7 +3,7 @@ import { isJsonObject } from "../../base/jsonc.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { ReservedStdout } from "../agent/stdout.ts";
 import { note } from "../output.ts";
-import { REPLACING, RPC_COMMANDS } from "./commands.ts";
+import { RPC_COMMANDS } from "./commands.ts";
 import { JsonText } from "./tree-json.ts";
 import type { RpcUi } from "./ui.ts";
 
@@ -20,7 +20,10 @@ function describeFailure(error: unknown): string {
   return [errorMessage(error), ...notes].filter(Boolean).join("\n");
 }
 
-/** Commands start in the order they came, once `ready`, and overlap. A dialog's answer never waits behind one. */
+/**
+ * Commands start in the order they came, once `ready`, and overlap. None starts while the session is being replaced.
+ * A dialog's answer never waits behind one.
+ */
 export function createDispatcher(
   runtime: AgentSessionRuntime,
   stdout: ReservedStdout,
@@ -28,7 +31,7 @@ export function createDispatcher(
   ready: Promise<unknown>,
 ): Dispatcher {
   const unanswered = new Set<Promise<void>>();
-  let barrier = ready;
+  let latestStart = ready;
 
   async function execute(record: Record<string, unknown>): Promise<void> {
     const response = { id: record.id, type: "response", command: record.type };
@@ -65,9 +68,10 @@ export function createDispatcher(
     if (!isJsonObject(record)) refuse("a command is a JSON object with a type");
     else if (record.type === "extension_ui_response") ui.answer(record);
     else {
-      const answered: Promise<void> = barrier.then(() => execute(record)).finally(() => unanswered.delete(answered));
+      const turn = latestStart.then(() => runtime.waitForReplacement());
+      const answered: Promise<void> = turn.then(() => execute(record)).finally(() => unanswered.delete(answered));
       unanswered.add(answered);
-      if (Object.hasOwn(REPLACING, String(record.type))) barrier = answered;
+      latestStart = turn;
     }
   }
 

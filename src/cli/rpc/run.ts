@@ -24,8 +24,8 @@ export async function runRpc(options: AgentOptions): Promise<void> {
       hint: "send the content in a prompt command",
     });
   }
-  const leave = superviseProcess(runtime, stdout);
   const ui = createRpcUi(stdout.writeRecord);
+  const leave = superviseProcess(runtime, stdout, ui.close);
 
   function follow(session: AgentSession): void {
     streamEvents(session, stdout);

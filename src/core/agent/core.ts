@@ -50,6 +50,7 @@ export interface SessionCore {
   scopedModels: ScopedModel[];
   bindings: ExtensionBindings;
   isBound: boolean;
+  isClosed: boolean;
   exitCode: number | undefined;
   emit(event: AgentSessionEvent): void;
 }
@@ -64,6 +65,10 @@ export function setSessionName(core: SessionCore, name: string): void {
   const event = { type: "session_info_changed", name: core.sessionManager.getSessionName() } as const;
   core.emit(event);
   void core.runner.emit(event);
+}
+
+export function requireOpen({ isClosed }: SessionCore): void {
+  if (isClosed) throw new PierError("SESSION_CLOSED", "this session has been closed");
 }
 
 export function requireIdle({ activity }: SessionCore, action: string): void {

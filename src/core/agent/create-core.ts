@@ -56,6 +56,7 @@ export function createCore(config: AgentSessionConfig): SessionCore {
     scopedModels: config.scopedModels ?? [],
     bindings: {},
     isBound: false,
+    isClosed: false,
     exitCode: undefined,
     emit(event) {
       for (const listener of [...core.listeners]) {

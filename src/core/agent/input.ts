@@ -13,7 +13,7 @@ import type {
 import type { AgentMessage } from "../messages.ts";
 import { userMessage } from "./agent.ts";
 import { expandCommand, findCommand, runCommand } from "./commands.ts";
-import type { SessionCore } from "./core.ts";
+import { requireOpen, type SessionCore } from "./core.ts";
 import { customMessage } from "./custom-message.ts";
 import { requireUsableModel } from "./model-choice.ts";
 import type { MessageQueue } from "./queue.ts";
@@ -57,7 +57,7 @@ async function deliver(
   if (!activity.hasOpenRun) await requireUsableModel(core);
   const hasItsTurn = (): boolean => activity.canStartRun || activity.hasOpenRun;
   while (!hasItsTurn()) await activity.until(hasItsTurn);
-  if (core.itself.lifetime.endedBecause) throw new PierError("SESSION_CLOSED", "this session has been closed");
+  requireOpen(core);
   if (activity.hasOpenRun) {
     const message = trigger.messageType === "user" ? userMessage(trigger.prompt, trigger.images) : trigger.message;
     enqueue(core, message, options.streamingBehavior);

@@ -7,7 +7,7 @@ import { releaseExtension, reportFailure } from "../extensions/lifetime.ts";
 import { installProviders, uninstallProviders } from "../extensions/providers.ts";
 import type { Extension, SessionShutdownEvent, SessionStartEvent } from "../extensions/types.ts";
 import type { ResourceExtensionPaths } from "../resources.ts";
-import { requireIdle, type SessionCore } from "./core.ts";
+import { requireIdle, requireOpen, type SessionCore } from "./core.ts";
 import { refreshModel } from "./model-choice.ts";
 import type { ExtensionBindings } from "./session-types.ts";
 
@@ -99,7 +99,7 @@ export async function bindExtensions(core: SessionCore, bindings: ExtensionBindi
 const RELOAD_SHUTDOWN: SessionShutdownEvent = { type: "session_shutdown", reason: "reload" };
 
 async function restart(core: SessionCore): Promise<void> {
-  if (core.isBound)
+  if (core.isBound && !core.isClosed)
     await startExtensions(core, core.runner.getExtensions(), { type: "session_start", reason: "reload" });
 }
 
@@ -107,6 +107,7 @@ async function restart(core: SessionCore): Promise<void> {
 export async function replaceExtension(core: SessionCore, path: string, next: Extension | undefined): Promise<void> {
   const { activity, runner } = core;
   while (!activity.isIdle) await activity.settled();
+  if (core.isClosed) return next && releaseExtension(next);
   await activity.during("reload", async () => {
     const live = runner.getExtensions();
     const at = live.findIndex((extension) => extension.path === path);
@@ -120,6 +121,7 @@ export async function replaceExtension(core: SessionCore, path: string, next: Ex
 /** Reads settings and every resource again. */
 export async function reloadSession(core: SessionCore, beforeSessionStart?: () => void | Promise<void>): Promise<void> {
   const { activity, runner, resources } = core;
+  requireOpen(core);
   requireIdle(core, "reload");
   await activity.during("reload", async () => {
     const { flagValues } = resources.getExtensions().runtime;
@@ -138,6 +140,7 @@ export async function reloadSession(core: SessionCore, beforeSessionStart?: () =
 
 export function disposeSession(core: SessionCore): void {
   const { activity, runner, itself, listeners, sessionManager } = core;
+  core.isClosed = true;
   activity.abort();
   activity.abortSideTasks("bash");
   activity.abortSideTasks("tool");

@@ -100,6 +100,10 @@ export class SessionView {
     return this.core.activity.is("compaction") || this.core.activity.is("navigation");
   }
 
+  get isReloading(): boolean {
+    return this.core.activity.is("reload");
+  }
+
   get isRetrying(): boolean {
     return this.core.activity.is("retry");
   }

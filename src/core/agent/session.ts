@@ -200,8 +200,9 @@ export class AgentSession extends SessionView {
     return replaceExtension(this.core, path, next);
   }
 
-  /** Fires `session_shutdown`, at most once. `dispose` follows it. */
+  /** Fires `session_shutdown`, at most once. No run starts afterwards, and `dispose` follows. */
   shutdown(event: Partial<Extensions.SessionShutdownEvent> = {}): Promise<void> {
+    this.core.isClosed = true;
     return stopExtensions(this.core, this.extensionRunner.getExtensions(), {
       type: "session_shutdown",
       reason: "quit",

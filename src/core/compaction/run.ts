@@ -1,7 +1,7 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { modelsAreEqual } from "@earendil-works/pi-ai/models";
 import { errorMessage, PierError } from "../../base/errors.ts";
-import { abortWork, type SessionCore } from "../agent/core.ts";
+import { abortWork, requireOpen, type SessionCore } from "../agent/core.ts";
 import type { Turn } from "../agent/loop.ts";
 import { requireUsableModel } from "../agent/model-choice.ts";
 import { omitTurn } from "../agent/retry.ts";
@@ -132,16 +132,12 @@ async function runCompaction(core: SessionCore, attempt: Attempt): Promise<Compa
   const { reason } = attempt;
   const willRetry = reason === "overflow";
   try {
-    const [result, compactionEntry] = await core.activity.during("compaction", (signal) => {
+    const result = await core.activity.during("compaction", async (signal) => {
       core.emit({ type: "compaction_start", reason });
-      return store(core, attempt, signal);
-    });
-    await core.runner.emit({
-      type: "session_compact",
-      compactionEntry,
-      fromExtension: attempt.fromExtension === true,
-      reason,
-      willRetry,
+      const [stored, compactionEntry] = await store(core, attempt, signal);
+      const fromExtension = attempt.fromExtension === true;
+      await core.runner.emit({ type: "session_compact", compactionEntry, fromExtension, reason, willRetry });
+      return stored;
     });
     core.emit({ type: "compaction_end", reason, result, aborted: false, willRetry });
     return result;
@@ -171,6 +167,7 @@ export async function compactNow(core: SessionCore, customInstructions?: string)
   const arrived = activity.expect();
   try {
     while (!activity.isIdle) await (activity.is("reload") ? activity.until(() => activity.isIdle) : abortWork(core));
+    requireOpen(core);
     const isCompacted = core.sessionManager.getLeafEntry()?.type === "compaction";
     const preparation = isCompacted ? undefined : prepare(core, currentSettings(core));
     return await runCompaction(core, { reason: "manual", preparation, customInstructions });

@@ -19,7 +19,7 @@ interface Backing {
 
 const OWNER_ONLY = 0o600;
 
-export function defaultAuthPath(): string {
+function defaultAuthPath(): string {
   return join(getAgentDir(), "auth.json");
 }
 

@@ -21,7 +21,7 @@ export type FetchFor = (api: string) => StreamOptions["fetch"];
 
 const NO_MODELS: readonly ChatModel[] = [];
 
-export function endpointOf({ entry, registered }: ProviderLayers): Endpoint {
+function endpointOf({ entry, registered }: ProviderLayers): Endpoint {
   return overlay<Endpoint>({ ...entry, models: undefined }, { ...registered, models: undefined });
 }
 

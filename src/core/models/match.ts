@@ -43,7 +43,7 @@ export function matchExactly(text: string, models: readonly ChatModel[]): ChatMo
 }
 
 /** The best model whose id or name contains `text`, once for each provider that has it. */
-export function matchLoosely(text: string, models: readonly ChatModel[]): ChatModel[] {
+function matchLoosely(text: string, models: readonly ChatModel[]): ChatModel[] {
   const wanted = text.trim().toLowerCase();
   const contains = (name: string): boolean => wanted !== "" && name.toLowerCase().includes(wanted);
   const best = pickBest(models.filter((model) => contains(model.id) || contains(model.name)));

@@ -71,7 +71,7 @@ export function isEditable({ role }: AgentMessage): boolean {
   return role === "user" || role === "assistant" || role === "toolResult" || role === "custom";
 }
 
-export function projectContextEntry(entry: SessionEntry, edit: ContextEditEntry | undefined): AgentMessage[] {
+function projectContextEntry(entry: SessionEntry, edit: ContextEditEntry | undefined): AgentMessage[] {
   if (!edit) return sessionEntryToContextMessages(entry);
   if (!edit.replacement) return [];
   const { content } = edit.replacement;

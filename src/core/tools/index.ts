@@ -25,11 +25,10 @@ export type ToolName = keyof typeof DEFINITIONS;
 export type ToolsOptions = { [Name in ToolName]?: Parameters<(typeof DEFINITIONS)[Name]>[1] };
 
 export const ALL_TOOL_NAMES = Object.keys(DEFINITIONS) as readonly ToolName[];
-/** The tools that are active unless settings or flags say otherwise. */
-export const CODING_TOOL_NAMES: readonly ToolName[] = ["read", "bash", "edit", "write"];
+const CODING_TOOL_NAMES: readonly ToolName[] = ["read", "bash", "edit", "write"];
 const READ_ONLY_TOOL_NAMES: readonly ToolName[] = ["read", "grep", "find", "ls"];
 
-export function createToolDefinition(
+function createToolDefinition(
   name: ToolName,
   cwd: string,
   options: ToolsOptions = {},

@@ -1,6 +1,6 @@
 export const DEFAULT_MAX_LINES = 2000;
 export const DEFAULT_MAX_BYTES: number = 50 * 1024;
-export const GREP_MAX_LINE_LENGTH = 500;
+const GREP_MAX_LINE_LENGTH = 500;
 
 interface Limits {
   maxLines: number;
