@@ -277,12 +277,22 @@ test("content that could not be sent never enters the conversation", async () =>
   const bad: any = { customType: "x", content: { text: "not a list" }, display: true };
   const agent = await start({ replies: [calls("careless"), "one", "two"] }, (pi) => {
     pi.registerTool(tool("careless", () => text(undefined)));
+    pi.on("input", () => ({ action: "transform", text: bad }));
     pi.on("before_agent_start", () => ({ message: bad }));
+    pi.on("message_end", ({ message }) =>
+      message.role === "toolResult" ? { message: { ...message, content: bad } } : {},
+    );
     pi.on("agent_end", () => pi.sendMessage(bad, { triggerTurn: false }));
     pi.on("agent_before_settle", () => ({ entries: [{ type: "custom_message", ...bad }] }));
   });
   await agent.session.prompt("first");
-  expect(agent.errors.map(({ event }) => event)).toEqual(["before_agent_start", "send_message", "agent_before_settle"]);
+  expect(agent.errors.map(({ event }) => event)).toEqual([
+    "input",
+    "before_agent_start",
+    "message_end",
+    "send_message",
+    "agent_before_settle",
+  ]);
   expect(agent.results()).toMatchObject([{ isError: true }]);
   await agent.session.prompt("second");
   expect(agent.session.getLastAssistantText()).toBe("two");

@@ -193,3 +193,15 @@ test("two sessions in one process share nothing", async () => {
   expect(one.requests[0].tools).toContain("only_one");
   expect(two.requests[0].tools).not.toContain("only_one");
 });
+
+test("an abort stops a prompt that is still with the input handlers, and no later one", async () => {
+  const { open, opened } = gate();
+  const { session, requests, ofType } = await start({ replies: ["answer"] }, (pi) => void pi.on("input", () => opened));
+  const stopped = session.prompt("never mind");
+  await session.abort();
+  open();
+  await stopped;
+  expect([requests, ofType("agent_settled")]).toMatchObject([[], [{ aborted: true }]]);
+  await session.prompt("this one");
+  expect(session.getLastAssistantText()).toBe("answer");
+});

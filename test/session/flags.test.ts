@@ -100,3 +100,17 @@ test("two processes that continue a session at the same moment both keep their t
   const saying = (text) => entries.find(({ message }) => message?.content[0]?.text === text);
   for (const prompt of ["a", "b", "c"]) expect(saying(`re ${prompt}`).parentId).toBe(saying(prompt).id);
 });
+
+test("a session folder that cannot be written is an error before any request", async () => {
+  const { box, model } = await sandboxWithModel(["never"]);
+  box.writeProject({ file: "" });
+  const { code, stderr } = await box.run(["--session-dir", "file", "-p", "hi"]);
+  expect([code, model.requests]).toEqual([1, []]);
+  expect(stderr).toMatch(/^error: the conversation cannot be saved.*\n.*--no-session\n$/);
+});
+
+test("an entry that is not JSON fails for its author, even before the session has a file", async () => {
+  const { box } = await sandboxWithModel(["answer"]);
+  box.writeAgent({ "extensions/x.ts": `export default (pi) => pi.on("session_start", () => pi.appendEntry("x", 1n))` });
+  expect(await box.ok(["-p", "hi"])).toMatchObject({ stdout: "answer\n", stderr: expect.stringContaining("x.ts") });
+});

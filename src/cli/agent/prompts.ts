@@ -14,7 +14,7 @@ const MAX_INPUT_BYTES = 32 * 1024 * 1024;
 
 function unusableInput(what: string, reason: string): PierError {
   return new PierError("UNUSABLE_INPUT", `${what} ${reason}`, {
-    hint: "put it in a file and name that in your message, so that the agent can work on it with its tools",
+    hint: "name the file in your message instead, without an @, so that the agent can work on it with its tools",
   });
 }
 

@@ -51,6 +51,8 @@ export interface SessionCore {
   bindings: ExtensionBindings;
   isBound: boolean;
   isClosed: boolean;
+  /** How often the user has asked to stop. A prompt that was still on its way at the time is stopped too. */
+  abortCount: number;
   exitCode: number | undefined;
   emit(event: AgentSessionEvent): void;
 }

@@ -57,6 +57,7 @@ export function createCore(config: AgentSessionConfig): SessionCore {
     bindings: {},
     isBound: false,
     isClosed: false,
+    abortCount: 0,
     exitCode: undefined,
     emit(event) {
       for (const listener of [...core.listeners]) {

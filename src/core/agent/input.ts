@@ -1,6 +1,7 @@
 import type { ImageContent } from "@earendil-works/pi-ai";
 import { contentText } from "@earendil-works/pi-ai/utils/text";
 import { PierError } from "../../base/errors.ts";
+import { reportFailure } from "../extensions/lifetime.ts";
 import type {
   CustomMessageInput,
   InputEvent,
@@ -31,8 +32,10 @@ async function readInput(core: SessionCore, text: string, options: PromptOptions
   for (const subscriber of core.runner.subscribers("input")) {
     const answer = await core.runner.call<"input">(subscriber, { type: "input", ...input, source, streamingBehavior });
     if (answer?.action === "handled") return undefined;
-    if (answer?.action === "transform")
-      input = { text: answer.text ?? input.text, images: answer.images ?? input.images };
+    if (answer?.action !== "transform") continue;
+    const { text = input.text, images } = answer;
+    if (typeof text === "string") input = { text, images: images ?? input.images };
+    else reportFailure(subscriber.extension, "input", "the transformed `text` must be a string");
   }
   return expandPromptTemplates ? { ...input, text: expandCommand(core, input.text) } : input;
 }
@@ -46,12 +49,12 @@ function enqueue({ agent }: SessionCore, message: AgentMessage, behavior: Stream
   (behavior === "followUp" ? agent.followUps : agent.steering).add(message);
 }
 
-/** Starts a run, or joins the one that is under way. `arrived` is called as soon as either is certain. */
+/** Starts a run, or joins the one that is under way. */
 async function deliver(
   core: SessionCore,
   trigger: RunTrigger,
   options: PromptOptions,
-  arrived: () => void,
+  onRunStarted: () => void,
 ): Promise<void> {
   const { activity } = core;
   if (!activity.hasOpenRun) await requireUsableModel(core);
@@ -64,13 +67,18 @@ async function deliver(
     return options.preflightResult?.("queued");
   }
   const finished = startRun(core, trigger, () => options.preflightResult?.("started"));
-  arrived();
+  onRunStarted();
   return finished;
 }
 
-async function expecting(core: SessionCore, work: (arrived: () => void) => Promise<void>): Promise<void> {
-  const arrived = core.activity.expect();
-  await work(arrived).finally(arrived);
+async function expecting(core: SessionCore, work: (onRunStarted: () => void) => Promise<void>): Promise<void> {
+  const { activity, abortCount } = core;
+  const arrived = activity.expect();
+  const onRunStarted = (): void => {
+    if (core.abortCount !== abortCount) activity.abort("run");
+    arrived();
+  };
+  await work(onRunStarted).finally(arrived);
 }
 
 /** Resolves when the command or the run has finished, or the message is queued. */
@@ -81,10 +89,10 @@ export function submitPrompt(core: SessionCore, text: string, options: PromptOpt
       await runCommand(core, invocation);
       return options.preflightResult?.("handled");
     }
-    await expecting(core, async (arrived) => {
+    await expecting(core, async (onRunStarted) => {
       const input = await readInput(core, text, options);
       if (!input) return options.preflightResult?.("handled");
-      await deliver(core, { messageType: "user", prompt: input.text, images: input.images }, options, arrived);
+      await deliver(core, { messageType: "user", prompt: input.text, images: input.images }, options, onRunStarted);
     });
   });
 }
@@ -132,7 +140,7 @@ export async function sendCustomMessage(
   else {
     const trigger = { messageType: "custom", message } as const;
     await core.activity.afterSettling(() =>
-      expecting(core, (arrived) => deliver(core, trigger, { streamingBehavior: deliverAs }, arrived)),
+      expecting(core, (onRunStarted) => deliver(core, trigger, { streamingBehavior: deliverAs }, onRunStarted)),
     );
   }
 }

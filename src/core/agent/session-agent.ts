@@ -1,7 +1,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { compactIfFull } from "../compaction/run.ts";
 import { reportFailure } from "../extensions/lifetime.ts";
-import { type AgentMessage, convertToLlm } from "../messages.ts";
+import { type AgentMessage, convertToLlm, isContentList } from "../messages.ts";
 import { Agent, type AgentState } from "./agent.ts";
 import { outcomeOf, runBoundary } from "./boundary.ts";
 import type { SessionCore } from "./core.ts";
@@ -15,6 +15,12 @@ import { shapeContext } from "./request-context.ts";
 import { endRetries, planRetry } from "./retry.ts";
 import { createToolHooks } from "./session-tools.ts";
 import type { AgentEvent } from "./types.ts";
+
+function faultOfReplacement(original: AgentMessage, replacement: AgentMessage): string | undefined {
+  if (replacement.role !== original.role) return "a replacement must keep the message's role";
+  if (replacement.role !== "assistant" && replacement.role !== "toolResult") return undefined;
+  return isContentList(replacement.content) ? undefined : "a replacement's content must be a list of blocks";
+}
 
 /** The loop as a session runs it: the conversation is the session's, and extensions take part in every step. */
 export class SessionAgent extends Agent {
@@ -66,9 +72,9 @@ export class SessionAgent extends Agent {
     if (message.role === "toolResult") attachNestedCalls(this.core, message);
     for (const subscriber of runner.subscribers("message_end")) {
       const replacement = (await runner.call<"message_end">(subscriber, { type: "message_end", message }))?.message;
-      if (replacement?.role === message.role) message = replacement as Message;
-      else if (replacement)
-        reportFailure(subscriber.extension, "message_end", "a replacement must keep the message's role");
+      const fault = replacement && faultOfReplacement(message, replacement);
+      if (fault) reportFailure(subscriber.extension, "message_end", fault);
+      else if (replacement) message = replacement as Message;
     }
     transcript.append(message);
     return message;

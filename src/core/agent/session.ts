@@ -81,6 +81,7 @@ export class AgentSession extends SessionView {
   async abort(): Promise<void> {
     const { activity } = this.core;
     const wasRunning = activity.is("run");
+    this.core.abortCount++;
     await abortWork(this.core);
     if (wasRunning) await activity.until(() => !activity.isSettling);
   }

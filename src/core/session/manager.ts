@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Diagnostic } from "../../base/diagnostics.ts";
-import { PierError } from "../../base/errors.ts";
+import { errorCode, errorMessage, PierError } from "../../base/errors.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { resolvePath } from "../../base/paths.ts";
 import type {
@@ -12,7 +12,7 @@ import type {
   SessionListProgress,
 } from "./entries.ts";
 import { appendEntry, createFile, readUnseen, type SessionFile } from "./file.ts";
-import { createHeader, migrateSessionEntries } from "./format.ts";
+import { createHeader, migrateSessionEntries, serializeEntry } from "./format.ts";
 import { findSessions, getDefaultSessionDir, sessionFileName } from "./locate.ts";
 import { SessionLog } from "./log.ts";
 import { bridgeDamage, readSession } from "./read.ts";
@@ -139,8 +139,18 @@ export class SessionManager extends SessionLog {
   /** A start without a conversation leaves no file. One that was deleted meanwhile is written again in full. */
   protected override store(entry: SessionEntry): void {
     if (!this.file) return;
-    if (statIfPresent(this.file.path)?.size) appendEntry(this.file, entry);
-    else if (isSpeech(entry) || this.file.seen > 0) this.writeAll(entry);
+    try {
+      if (statIfPresent(this.file.path)?.size) appendEntry(this.file, entry);
+      else if (isSpeech(entry) || this.file.seen > 0) this.writeAll(entry);
+      // An entry that cannot be written must fail now, and not every later attempt to create the file.
+      else serializeEntry(entry);
+    } catch (cause) {
+      if (!errorCode(cause)) throw cause;
+      throw new PierError("SESSION_NOT_SAVED", `the conversation cannot be saved: ${errorMessage(cause)}`, {
+        hint: "check that folder and its free space, choose another with --session-dir, or run with --no-session",
+        cause,
+      });
+    }
   }
 
   setSessionFile(sessionFile: string): void {
