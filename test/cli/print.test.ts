@@ -198,8 +198,11 @@ describe("extensions", () => {
     expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("HANDLER_STUCK") });
   });
 
-  test("process.exitCode is kept", async () => {
-    const { box } = await withExtension(`pi.on("agent_end", () => { process.exitCode = 3 })`);
+  test.each([
+    `pi.on("agent_end", () => { process.exitCode = 3 })`,
+    `pi.on("session_shutdown", (_, ctx) => ctx.setExitCode(3))`,
+  ])("%s chooses the exit status", async (body) => {
+    const { box } = await withExtension(body);
     expect(await box.run(["-e", "./x.ts", "-p", "hi"])).toMatchObject({ code: 3, stdout: "hi\n" });
   });
 

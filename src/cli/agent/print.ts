@@ -77,6 +77,8 @@ export async function runPrint(options: AgentOptions): Promise<void> {
     if (fault) printDiagnostics([{ type: "error", message: fault }]);
   }
   // In JSON mode a failed reply is an event like any other, and Pi's clients expect a zero exit after it.
+  // A `session_shutdown` handler may still choose the status. `leave` reports a failure of this.
+  await Promise.allSettled([runtime.dispose()]);
   const chosen = sessions.findLast(({ exitCode }) => exitCode)?.exitCode || Number(process.exitCode);
   await leave(chosen || (fault && !isJson ? 1 : 0));
 }
