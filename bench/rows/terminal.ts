@@ -46,6 +46,24 @@ async function withLongConversation(box: Machine): Promise<string[]> {
   return ["--session", path];
 }
 
+/** Both hosts fill the list as they read. */
+function pickerRow(stage: string, shown: RegExp): Row {
+  return {
+    title: `Terminal: the picker over 1,000 sessions, ${stage}`,
+    ratio: 2,
+    runs: 5,
+    async prepare(setup, host) {
+      const box = machine(setup, host, "picker");
+      await connectModel(box);
+      for (const index of range(1000)) {
+        const path = join(getDefaultSessionDir(box.project, box.agentDir), `2026-01-01T00-00-00-000Z_s${index}.jsonl`);
+        writeSession(path, `s${index}`, { cwd: box.project, messages: 60, characters: 2000 });
+      }
+      return () => timeToShow(box, ["--resume"], shown);
+    },
+  };
+}
+
 export const TERMINAL_ROWS: Row[] = [
   {
     title: "Terminal: open a 5,000-message conversation",
@@ -81,20 +99,9 @@ export const TERMINAL_ROWS: Row[] = [
         });
     },
   },
-  {
-    title: "Terminal: the picker over 1,000 sessions",
-    ratio: 2,
-    runs: 5,
-    async prepare(setup, host) {
-      const box = machine(setup, host, "picker");
-      await connectModel(box);
-      for (const index of range(1000)) {
-        const path = join(getDefaultSessionDir(box.project, box.agentDir), `2026-01-01T00-00-00-000Z_s${index}.jsonl`);
-        writeSession(path, `s${index}`, { cwd: box.project, messages: 60, characters: 2000 });
-      }
-      return () => timeToShow(box, ["--resume"], /Question 0 of s\d+[\s\S]*1,?000|1,?000[\s\S]*Question 0 of s\d+/);
-    },
-  },
+  pickerRow("its first rows", /Question 0 of s\d+/),
+  // Both show their place in the list as 1/N, and Pi its progress as N/1000.
+  pickerRow("all of them", /(?<!Loading \d*)1\/1000/),
   {
     title: "Terminal: a saved extension is live",
     limit: 100,

@@ -106,3 +106,17 @@ test("a mistyped command is not sent to the model, but a path is", async () => {
   await enter(pi, "/usr/bin", "A folder");
   expect(model.requests.map(({ lastText }) => lastText)).toEqual(["/usr/bin"]);
 });
+
+test("while an extension holds up the start, Escape takes a message back and /quit leaves", async () => {
+  const { box } = await prepare({ agent: { "extensions/slow.ts": extension("await new Promise(() => {});") } });
+  const pi = openPi(box);
+  await pi.waitFor("Loading…");
+  pi.submit("on second thoughts");
+  await pi.waitFor("Waiting: on second thoughts");
+  pi.press("escape");
+  expect(await pi.waitFor(/─\n on second thoughts\n─/)).not.toContain("Waiting");
+  pi.press("ctrl+c");
+  pi.submit("/quit");
+  expect((await pi.exited).exitCode).toBe(0);
+  expect(pi.output()).not.toMatch(READY);
+});

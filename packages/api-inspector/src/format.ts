@@ -13,6 +13,7 @@ export interface Section {
 }
 
 const STRING_LIMIT = 50;
+const MIN_MODEL_LENGTH = 12;
 
 /** Models and servers wrote this text, so it must not be able to drive the terminal. */
 function printable(text: string): string {
@@ -39,16 +40,20 @@ export function hasFailed({ reply, status = 0 }: Call): boolean {
   return status >= 400 || reply?.stopReason === "error";
 }
 
-export function summaryLine({ model, status, startedAt, endedAt, reply }: Call): string {
+/** Where `width` is too little, the model's name loses its start, so that the figures stay. */
+export function summaryLine(call: Call, width = Number.POSITIVE_INFINITY): string {
+  const { status, startedAt, endedAt, reply } = call;
   const trouble = reply?.stopReason === "error" || reply?.stopReason === "aborted" ? reply.stopReason : undefined;
   const fields = [
-    model,
     [status, trouble].filter(Boolean).join(" "),
     endedAt ? formatDuration(endedAt - startedAt) : "…",
     ...(reply ? formatUsage(reply.usage) : []),
     new Date(startedAt).toTimeString().slice(0, "hh:mm:ss".length),
   ];
-  return printable(fields.filter(Boolean).join("  ")).replaceAll("\n", " ");
+  const figures = `  ${fields.filter(Boolean).join("  ")}`;
+  const model = printable(call.model).replaceAll("\n", " ");
+  const room = Math.max(MIN_MODEL_LENGTH, width - figures.length);
+  return (model.length > room ? `…${model.slice(1 - room)}` : model) + figures;
 }
 
 function formatRequest(request: unknown, unfolded: Unfolded): string {

@@ -10,12 +10,15 @@ const NAME = "api-inspector";
 const LOG_FLAG = "api-log";
 
 function showLines(ctx: ExtensionContext, calls: Call[]): void {
-  if (ctx.mode === "rpc") ctx.ui.setWidget(NAME, calls.map(summaryLine));
+  if (ctx.mode === "rpc")
+    ctx.ui.setWidget(
+      NAME,
+      calls.map((call) => summaryLine(call)),
+    );
   if (ctx.mode !== "tui") return;
-  const lines = calls.map((call) => ({ text: ` ${summaryLine(call)}`, failed: hasFailed(call) }));
+  const draw = (call: Call, width: number): string => truncateToWidth(` ${summaryLine(call, width - 1)}`, width, "…");
   ctx.ui.setWidget(NAME, (_tui, theme) => ({
-    render: (width) =>
-      lines.map(({ text, failed }) => theme.fg(failed ? "error" : "dim", truncateToWidth(text, width))),
+    render: (width) => calls.map((call) => theme.fg(hasFailed(call) ? "error" : "dim", draw(call, width))),
     invalidate() {},
   }));
 }
@@ -31,7 +34,7 @@ async function expand(ctx: ExtensionContext, calls: Call[], words: string[]): Pr
   if (!latest) return tell(ctx, "No model call has been made yet.");
   if (ctx.mode !== "tui") {
     const details = detailSections(report(latest), unfolded).flatMap(({ title, lines }) => [`── ${title}`, ...lines]);
-    return tell(ctx, [...calls.map(summaryLine), ...details].join("\n"));
+    return tell(ctx, [...calls.map((call) => summaryLine(call)), ...details].join("\n"));
   }
   const { createViewer } = await import("./viewer.ts");
   await ctx.ui.custom<void>(

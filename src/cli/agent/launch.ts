@@ -1,7 +1,5 @@
 import { type Diagnostic, toDiagnostic } from "../../base/diagnostics.ts";
 import { PierError } from "../../base/errors.ts";
-import { getAgentDir } from "../../base/paths.ts";
-import { SettingsManager } from "../../base/settings/manager.ts";
 import type { SessionManager } from "../../core/session/manager.ts";
 import { openSession, type SessionPlace } from "../../core/session/open.ts";
 import type { DefaultResourceLoader, LoaderDiagnostic } from "../../loader/resource-loader.ts";
@@ -12,6 +10,7 @@ import { claimFlags } from "./extension-flags.ts";
 import { type LoadHooks, loadServices } from "./load-services.ts";
 import { resolveModelFlags } from "./model-flags.ts";
 import type { AgentOptions } from "./options.ts";
+import { configuredSessionDir } from "./session-dir.ts";
 import { findMistypedTools } from "./typos.ts";
 
 export interface LaunchHooks extends LoadHooks, Pick<SessionPlace, "onMissingCwd"> {
@@ -40,14 +39,6 @@ function refuseIfUnsafe(
   throw new PierError("START_REFUSED", "the agent did not start, and nothing was sent to a model", {
     hint: `fix what is reported above${canSkip ? ", or go on without it by adding --skip-broken" : ""}`,
   });
-}
-
-/** The `sessionDir` setting before anything has loaded, when only a saved decision can vouch for the project. */
-export async function configuredSessionDir(options: AgentOptions): Promise<string | undefined> {
-  const { isProjectTrusted } = await import("../../loader/trust/status.ts");
-  const place = { cwd: process.cwd(), agentDir: getAgentDir() };
-  const projectTrusted = isProjectTrusted({ ...place, override: options.approve });
-  return SettingsManager.create(place.cwd, place.agentDir, { projectTrusted }).getSessionDir();
 }
 
 /** From the command line to a session whose extensions have loaded but not started. It prints nothing by itself. */

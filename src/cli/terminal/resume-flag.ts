@@ -1,14 +1,14 @@
 import { getAgentDir } from "../../base/paths.ts";
 import { resolveSessionDir } from "../../core/session/open.ts";
-import { DefaultResourceLoader } from "../../loader/resource-loader.ts";
 import { getThemeByName, setRegisteredThemes } from "../../ui/theme/active.ts";
-import { configuredSessionDir } from "../agent/launch.ts";
 import type { AgentOptions } from "../agent/options.ts";
+import { configuredSessionDir } from "../agent/session-dir.ts";
 import { pickSession } from "./commands/pick-session.ts";
 import type { Screen } from "./screen/screen.ts";
 
 /** The chosen session decides which project loads, so only the user's own themes are looked for, and no code runs. */
 async function loadUserThemes(options: AgentOptions): Promise<void> {
+  const { DefaultResourceLoader } = await import("../../loader/resource-loader.ts");
   const loader = new DefaultResourceLoader({
     cwd: process.cwd(),
     agentDir: getAgentDir(),

@@ -15,13 +15,17 @@ export async function runTerminal(options: AgentOptions): Promise<void> {
     // Loading blocks the thread, so it goes in steps, with the keyboard read between them.
     await inbox.holdDuring(async () => {
       await takeInput();
+      const session = options.resume
+        ? await (await import("./resume-flag.ts")).pickAtStart(screen, options)
+        : options.session;
+      if (options.resume && !session) return exit.quit();
       await import("../agent/launch.ts");
       await takeInput();
       await import("./transcript/blocks.ts");
       await takeInput();
       const { startApp } = await import("./start.ts");
       await takeInput();
-      await startApp({ screen, exit, options, inbox });
+      await startApp({ screen, exit, options: { ...options, session }, inbox });
     });
   } catch (error) {
     await exit.fail(error);

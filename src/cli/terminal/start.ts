@@ -58,20 +58,13 @@ export async function startApp({ screen, exit, inbox, options }: Opening): Promi
   // An extension can fail in the background while others still load. Only the session can tell whose error it was.
   const earlyErrors: unknown[] = [];
   exit.onUncaught = (error) => void (earlyErrors.length < MAX_EARLY_ERRORS && earlyErrors.push(error));
-  const session = options.resume
-    ? await (await import("./resume-flag.ts")).pickAtStart(screen, options)
-    : options.session;
-  if (options.resume && !session) return exit.quit();
-  const { runtime, words } = await launch(
-    { ...options, session },
-    {
-      askTrust: async (review) => (await (await import("./trust-prompt.ts")).askAboutTrust(screen, review)) ?? "skip",
-      trustContext: (cwd) => ({ cwd, mode: "tui", hasUI: true, ui }),
-      onProgress: (message) => view.activity.set("loading", message),
-      onMissingCwd: async (missing) =>
-        (await import("./commands/pick-session.ts")).askAboutMissingFolder(screen, missing),
-    },
-  );
+  const { runtime, words } = await launch(options, {
+    askTrust: async (review) => (await (await import("./trust-prompt.ts")).askAboutTrust(screen, review)) ?? "skip",
+    trustContext: (cwd) => ({ cwd, mode: "tui", hasUI: true, ui }),
+    onProgress: (message) => view.activity.set("loading", message),
+    onMissingCwd: async (missing) =>
+      (await import("./commands/pick-session.ts")).askAboutMissingFolder(screen, missing),
+  });
   const app: App = { ...view, runtime, options, exit, inbox, ui, problems: new Problems(screen) };
   let stopWatching = (): void => {};
   exit.onQuit = async () => {

@@ -14,12 +14,12 @@ export interface Row {
 export class ScrollingList<Item> implements Component {
   items: readonly Item[] = [];
   index = 0;
+  height: number;
   readonly #row: (item: Item) => Row;
-  readonly #height: number;
 
   constructor(row: (item: Item) => Row, height: number) {
     this.#row = row;
-    this.#height = height;
+    this.height = height;
   }
 
   get selected(): Item | undefined {
@@ -32,7 +32,7 @@ export class ScrollingList<Item> implements Component {
     const step = Number(isKey(data, "tui.select.down")) - Number(isKey(data, "tui.select.up"));
     const next = step
       ? (this.index + step + count) % count
-      : getSelectPageIndex(activeKeybindings(), data, this.index, count, this.#height);
+      : getSelectPageIndex(activeKeybindings(), data, this.index, count, this.height);
     this.index = next ?? this.index;
     return next !== undefined;
   }
@@ -41,11 +41,11 @@ export class ScrollingList<Item> implements Component {
 
   render(width: number): string[] {
     const { items, index } = this;
-    const first = Math.max(0, Math.min(index - (this.#height >> 1), items.length - this.#height));
+    const first = Math.max(0, Math.min(index - (this.height >> 1), items.length - this.height));
     const lines = items
-      .slice(first, first + this.#height)
+      .slice(first, first + this.height)
       .map((item, offset) => this.#line(this.#row(item), first + offset === index, width));
-    if (items.length > this.#height) lines.push(theme.fg("dim", `   ${index + 1}/${items.length}`));
+    if (items.length > this.height) lines.push(theme.fg("dim", `   ${index + 1}/${items.length}`));
     return lines.map((line) => truncateToWidth(line, width, ""));
   }
 

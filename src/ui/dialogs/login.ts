@@ -1,5 +1,5 @@
 import type { AuthInfoLink } from "@earendil-works/pi-ai";
-import { type Component, type Input, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import { type Component, hyperlink, type Input, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine, plainText } from "../../base/plain-text.ts";
 import { openInBrowser } from "../../base/web/open-in-browser.ts";
@@ -116,7 +116,9 @@ export class LoginDialogComponent extends Dialog {
 
   #showAddress(url: string, notes: string[]): void {
     this.#url = url;
-    this.showDetails(["Open this address:", theme.fg("mdLink", plainLine(url)), ...notes]);
+    // As a link, it can be clicked however many rows it takes.
+    const address = plainLine(url);
+    this.showDetails(["Open this address:", hyperlink(theme.fg("mdLink", address), address), ...notes]);
   }
 
   #arrange(): void {

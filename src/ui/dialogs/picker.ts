@@ -5,6 +5,9 @@ import { Dialog, type Hint, isKey } from "./dialog.ts";
 import { createField } from "./field.ts";
 import { type Row, ScrollingList } from "./list.ts";
 
+const DEFAULT_ROWS = 10;
+const MIN_ROWS = 3;
+
 export interface PickerAction<Item> {
   key: Keybinding;
   /** Leave it out to keep the action off the row of hints. */
@@ -61,7 +64,7 @@ export class Picker<Item> extends Dialog {
   constructor(options: PickerOptions<Item>) {
     super();
     this.#options = options;
-    this.list = new ScrollingList(options.row, options.height ?? 10);
+    this.list = new ScrollingList(options.row, options.height ?? DEFAULT_ROWS);
     this.#search = createField(options.query, "type to search");
     this.setItems(options.items, options.query ? undefined : options.initial);
     this.#arrange();
@@ -110,6 +113,18 @@ export class Picker<Item> extends Dialog {
     else if (isKey(data, "tui.select.cancel")) onCancel();
     else if (isKey(data, "tui.select.confirm") && item !== undefined) onSelect(item);
     else if (search) this.#type(data);
+  }
+
+  /** On a short screen the list gives up rows, so that its cursor and what is under it stay in view. */
+  override render(width: number): readonly string[] {
+    const { list } = this;
+    list.height = this.#options.height ?? DEFAULT_ROWS;
+    const lines = super.render(width);
+    const excess = lines.length - (process.stdout.rows || Number.POSITIVE_INFINITY);
+    if (excess <= 0) return lines;
+    // One more row goes to the count under a list that scrolls.
+    list.height = Math.max(MIN_ROWS, list.render(width).length - excess - 1);
+    return super.render(width);
   }
 
   #type(data: string): void {

@@ -3,10 +3,11 @@ import type { AgentSession } from "../../../core/agent/session.ts";
 import { UserMessageSelectorComponent } from "../../../ui/selectors/fork.ts";
 import { TreeSelectorComponent } from "../../../ui/selectors/tree.ts";
 import type { App } from "../app.ts";
-import { returnToEditor, stopWork } from "../input/queue.ts";
+import { stopWork } from "../input/queue.ts";
 import { showDialog } from "../screen/dialogs.ts";
 import { attempt, confirmDone } from "../screen/notices.ts";
 import { pickKey } from "../screen/pick.ts";
+import { returnToEditor } from "../screen/screen.ts";
 import { copyText } from "./sharing.ts";
 
 type Move = Parameters<AgentSession["navigateTree"]>[1];

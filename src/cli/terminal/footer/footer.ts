@@ -12,7 +12,8 @@ import { Spending } from "./spending.ts";
 /** `right` keeps its place at the edge, and `left` is cut if both do not fit. */
 function spread(left: string, right: string, width: number): string {
   const inner = Math.max(1, width - 2);
-  const end = truncateToWidth(right && `  ${right}`, Math.floor(inner * 0.6), "…");
+  const room = Math.max(inner - visibleWidth(left), Math.floor(inner * 0.6));
+  const end = truncateToWidth(right && `  ${right}`, room, "…");
   return truncateToWidth(` ${truncateToWidth(left, inner - visibleWidth(end), "…", true)}${end}`, width, "");
 }
 
@@ -34,15 +35,22 @@ function describeUsage(
   return parts.join(theme.fg("dim", " · "));
 }
 
-function describeModel(session: AgentSession): string {
-  const { model, thinkingLevel } = session;
-  if (!model) return theme.fg("warning", "no model: /login");
-  const thinking = model.reasoning ? ` · thinking ${thinkingLevel}` : "";
-  return (
-    theme.fg("dim", `${plainLine(model.provider)}/`) +
-    theme.fg("muted", plainLine(model.id)) +
-    theme.fg("dim", thinking)
-  );
+/** The ways to name the model, from the fullest to the shortest. */
+function describeModel({ model, thinkingLevel }: AgentSession): string[] {
+  if (!model) return [theme.fg("warning", "no model: /login")];
+  const id = theme.fg("muted", plainLine(model.id));
+  const level = (word: string): string => (model.reasoning ? theme.fg("dim", ` · ${word}${thinkingLevel}`) : "");
+  const provider = theme.fg("dim", `${plainLine(model.provider)}/`);
+  return [provider + id + level("thinking "), provider + id + level(""), id + level("")];
+}
+
+/** The model is shortened to fit beside the figures, and gets a row of its own if that is not enough. */
+function usageRows(usage: string, modelNames: string[], width: number): string[] {
+  const fitting = (left: string): string | undefined =>
+    modelNames.find((name) => visibleWidth(`${left}  ${name}`) <= width - 2);
+  const beside = fitting(usage);
+  if (beside) return [spread(usage, beside, width)];
+  return [spread(usage, "", width), spread(fitting("") ?? modelNames.at(-1) ?? "", "", width)];
 }
 
 /** Folder and branch, then context use, tokens, cost and model, then what extensions have to say. */
@@ -74,7 +82,7 @@ export function createFooter(app: App): Component {
       const statuses = [...footerData.statuses].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, text]) => text);
       return [
         spread(theme.fg("dim", place), name && theme.fg("muted", name), width),
-        spread(describeUsage(spending.total, context), describeModel(runtime.session), width),
+        ...usageRows(describeUsage(spending.total, context), describeModel(runtime.session), width),
         ...(statuses.length > 0 ? [spread(statuses.join("  "), "", width)] : []),
       ];
     },

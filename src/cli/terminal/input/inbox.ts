@@ -23,6 +23,10 @@ export class Inbox {
     screen.regions.waiting.addChild(new LiveText(() => this.waiting.map(describe).join("\n")));
   }
 
+  get isHeld(): boolean {
+    return this.holds > 0;
+  }
+
   add(submission: Submission): void {
     this.waiting.push(submission);
     void this.drain();
@@ -52,7 +56,7 @@ export class Inbox {
     if (this.isDraining) return;
     this.isDraining = true;
     try {
-      while (this.holds === 0 && this.waiting.length > 0) await this.deliver(this.waiting.shift() as Submission);
+      while (!this.isHeld && this.waiting.length > 0) await this.deliver(this.waiting.shift() as Submission);
     } finally {
       this.isDraining = false;
     }

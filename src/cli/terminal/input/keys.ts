@@ -42,10 +42,10 @@ function toggleThinking(app: App): void {
 function createInterrupt(app: App): () => unknown {
   const isSecondPress = doublePress();
   return () => {
-    const { screen, runtime, activity, problems } = app;
+    const { screen, runtime, activity, problems, inbox } = app;
     const { session } = runtime;
     if (session.isBashRunning) return session.abortBash();
-    if (!session.isIdle || activity.isBusy) {
+    if (!session.isIdle || activity.isBusy || inbox.isHeld) {
       takeQueuedBack(app);
       return stopWork(app);
     }

@@ -1,10 +1,5 @@
 import type { App } from "../app.ts";
-import { editorText, type Screen, setEditorText } from "../screen/screen.ts";
-
-/** Puts text in the editor, before what is being typed there. */
-export function returnToEditor(screen: Screen, texts: (string | undefined)[]): void {
-  if (texts.some(Boolean)) setEditorText(screen, [...texts, editorText(screen)].filter(Boolean).join("\n\n"));
-}
+import { returnToEditor } from "../screen/screen.ts";
 
 export function takeQueuedBack({ screen, runtime, inbox }: App): void {
   const { steering, followUp } = runtime.session.clearQueue();

@@ -1,8 +1,8 @@
 import { PierError } from "../../../base/errors.ts";
 import { keyText } from "../../../ui/key-hints.ts";
 import type { App } from "../app.ts";
+import { returnToEditor } from "../screen/screen.ts";
 import { completeShellBlock, shellBlock } from "../transcript/blocks.ts";
-import { returnToEditor } from "./queue.ts";
 
 /** `!command` runs in the shell, and the model sees the result. With `!!` it does not. */
 export async function runShellLine({ screen, runtime, transcript }: App, line: string): Promise<void> {

@@ -45,6 +45,7 @@ export function fullScreenLayout(terminal: OwnedTerminal, settings: Settings): L
     wheelScrollLines: typeof wheel === "number" ? wheel : "auto",
     copyOnSelect: settings.fullscreenCopyOnSelect !== false,
     copySelection,
+    openUrl: async (url) => (await import("../../../base/web/open-in-browser.ts")).openInBrowser(url),
     scrollToEndIndicator: () => theme.bg("selectedBg", theme.fg("accent", " ↓ latest ")),
   });
   const content = new Container();

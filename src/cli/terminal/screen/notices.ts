@@ -6,7 +6,7 @@ import { plainText } from "../../../base/plain-text.ts";
 import { withVisibleEscapes } from "../../../base/visible-escapes.ts";
 import { LiveText } from "../../../ui/components/live-text.ts";
 import { theme } from "../../../ui/theme/active.ts";
-import type { Screen } from "./screen.ts";
+import { addToChat, type Screen } from "./screen.ts";
 
 export type Tone = "info" | "warning" | "error";
 
@@ -36,8 +36,7 @@ export function questionText(text: string): string {
 /** Adds text to the transcript that is no part of the conversation. It is asked for again when the theme changes. */
 export function showText(screen: Screen, text: () => string): Component {
   const block = new LiveText(() => `\n${text()}`);
-  screen.regions.chat.addChild(block);
-  screen.tui.requestRender();
+  addToChat(screen, block);
   return block;
 }
 

@@ -34,6 +34,7 @@ const REGIONS = [
 ] as const;
 
 const MAX_PROMPT_HISTORY = 100;
+const MAX_DRAWN_BLOCKS = 200;
 
 export type Regions = Record<(typeof REGIONS)[number], Container>;
 
@@ -125,6 +126,16 @@ export function createScreen(options: Pick<AgentOptions, "tuiMode" | "useTheme">
   };
 }
 
+/** Old blocks are parked only while the end is in view, so that nothing moves under the reader. */
+export function addToChat(screen: Screen, ...blocks: Component[]): void {
+  const { children } = screen.regions.chat;
+  children.push(...blocks);
+  if (screen.history?.isFollowingEnd && children.length > MAX_DRAWN_BLOCKS) {
+    for (const block of children.splice(0, children.length - MAX_DRAWN_BLOCKS / 2)) screen.parked.push(block);
+  }
+  screen.tui.requestRender();
+}
+
 export function editorText({ editor }: Screen): string {
   return editor.getExpandedText?.() ?? editor.getText();
 }
@@ -132,6 +143,11 @@ export function editorText({ editor }: Screen): string {
 export function setEditorText(screen: Screen, text: string): void {
   screen.editor.setText(plainText(text.replace(/\r\n?/g, "\n")));
   screen.tui.requestRender();
+}
+
+/** Puts text in the editor, before what is being typed there. */
+export function returnToEditor(screen: Screen, texts: (string | undefined)[]): void {
+  if (texts.some(Boolean)) setEditorText(screen, [...texts, editorText(screen)].filter(Boolean).join("\n\n"));
 }
 
 export function pasteIntoEditor(screen: Screen, text: string): void {

@@ -1,7 +1,7 @@
 import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { plainLine } from "../../../base/plain-text.ts";
 import { theme } from "../../../ui/theme/active.ts";
-import type { Screen } from "./screen.ts";
+import { addToChat, type Screen } from "./screen.ts";
 
 /** A row without a value is left out. */
 export type TableRow = [label: string, value: string | undefined];
@@ -37,5 +37,8 @@ export function createTable(getRows: () => TableRow[], title?: string): Componen
 }
 
 export function showTable(screen: Screen, title: string, rows: TableRow[]): void {
-  screen.regions.chat.addChild(createTable(() => rows, title));
+  addToChat(
+    screen,
+    createTable(() => rows, title),
+  );
 }

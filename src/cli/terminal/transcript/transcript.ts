@@ -5,12 +5,11 @@ import { LiveText } from "../../../ui/components/live-text.ts";
 import { AssistantMessageComponent } from "../../../ui/messages/assistant.ts";
 import { Block } from "../../../ui/messages/block.ts";
 import { theme } from "../../../ui/theme/active.ts";
-import type { Screen } from "../screen/screen.ts";
+import { addToChat, type Screen } from "../screen/screen.ts";
 import { type History, readHistory } from "./history.ts";
 
 /** How many messages of a saved conversation are drawn at a time. Regular mode cannot add to its scrollback later. */
 const PAGE_SIZE = { fullscreen: 40, regular: 400 };
-const MAX_DRAWN_BLOCKS = 200;
 
 export interface TranscriptStyle {
   expanded: boolean;
@@ -24,26 +23,26 @@ export class Transcript {
   private readonly screen: Screen;
   private history: History | undefined;
   private earlierNote: Component | undefined;
+  private hasShown = false;
 
   constructor(screen: Screen) {
     this.screen = screen;
     if (screen.history) screen.history.loadEarlier = (amount) => this.loadEarlier(amount);
   }
 
-  /** Replaces what is shown with the session's current branch. */
+  /** Replaces what is shown with the session's current branch. What extensions logged as they first loaded stays. */
   show(session: AgentSession): void {
     const { tui, regions, history } = this.screen;
     this.history = readHistory({ session, tui });
-    regions.chat.clear();
+    if (this.hasShown) regions.chat.clear();
+    this.hasShown = true;
     this.screen.parked = [];
     this.loadEarlier("page");
     history?.scrollToEnd();
   }
 
   add(...blocks: Component[]): void {
-    for (const block of blocks) this.screen.regions.chat.addChild(this.styled(block));
-    this.parkOldBlocks();
-    this.screen.tui.requestRender();
+    addToChat(this.screen, ...blocks.map((block) => this.styled(block)));
   }
 
   restyle(change: Partial<TranscriptStyle>): void {
@@ -64,14 +63,6 @@ export class Transcript {
       block.setHiddenThinkingLabel(this.style.hiddenThinkingLabel ?? "Thinking…");
     } else if (block instanceof Block) block.setExpanded(this.style.expanded);
     return block;
-  }
-
-  /** Only while the end is in view, so that nothing moves under the reader. */
-  private parkOldBlocks(): void {
-    const { regions, history, parked } = this.screen;
-    const { children } = regions.chat;
-    if (!history?.isFollowingEnd || children.length <= MAX_DRAWN_BLOCKS) return;
-    this.screen.parked = parked.concat(children.splice(0, children.length - MAX_DRAWN_BLOCKS / 2));
   }
 
   private loadEarlier(amount: "page" | "all"): boolean {
