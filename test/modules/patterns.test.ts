@@ -99,6 +99,16 @@ describe("what real packages write", () => {
     expect(result).toEqual(["default", 8, "default", 7, 7, "/", 7, "\n"]);
   });
 
+  test("characters beyond Latin-1 keep their meaning, escaped or not", async () => {
+    const result = await reportOf({
+      "ext/index.ts": `import escaped from "./escaped.js"; import raw from "./raw.js"; ${reporting("[escaped, raw]")}`,
+      "ext/escaped.js":
+        "/** → */ export default ['\\u2192\\u{1F600}', '\\\\\\u2192', String.raw`\\u2192`, /\\u{1F600}/u.test('\\u{1F600}')]",
+      "ext/raw.js": "export default String.raw`\n// →`",
+    });
+    expect(result).toEqual([["→😀", "\\→", "\\u2192", true], "\n// →"]);
+  });
+
   test("what Pi's loader tolerates", async () => {
     const result = await reportOf({
       "ext/index.ts": `import whole, { absent } from "./named.ts";

@@ -4,6 +4,7 @@ import { moduleRunnerTransformSync, type OxcError, transformSync } from "oxc-tra
 import { positionAt } from "../../base/diagnostics.ts";
 import { COMMONJS_VARIABLES, type CompiledFile, isTypeScript, type LazyImport, type Position } from "./compiled.ts";
 import { nameDefaultImports, readModuleHeader } from "./module-header.ts";
+import { narrowText } from "./narrow-text.ts";
 
 /** Maps a position in the output of one step to its input. */
 type Step = (position: Position) => Position;
@@ -133,7 +134,8 @@ function run(job: Job): CompiledFile {
 /** Throws a `SourceFault` if the file does not compile. */
 export function compile(path: string, source: string): CompiledFile {
   try {
-    return run({ path, code: source });
+    const file = run({ path, code: source });
+    return { ...file, code: narrowText(file.code, source) };
   } catch {
     // Again with source maps, which place the fault in the original text.
     return run({ path, code: source, steps: [] });

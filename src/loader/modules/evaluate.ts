@@ -4,6 +4,7 @@ import { readText } from "../../base/files.ts";
 import { wrapperOf } from "./cache.ts";
 import { type Instance, isEsModule, nodeRequire } from "./instances.ts";
 import { defineExport, type Namespace } from "./namespace.ts";
+import { releaseBytes } from "./pack.ts";
 import { linkImport, moduleVariables } from "./variables.ts";
 
 /** Finds and compiles everything that a module imports, and defines its exports. No code runs. */
@@ -116,4 +117,5 @@ export async function evaluateLater(instance: Instance): Promise<void> {
   link(instance);
   await undefined;
   await evaluate(instance);
+  releaseBytes(instance.pack);
 }

@@ -8,8 +8,10 @@ import { PIER_VERSION } from "../../base/version.ts";
 import type { CompiledFile } from "./compiled.ts";
 
 /** Raise the number when the compiler's output or this layout changes. */
-const FORMAT = `v3-${PIER_VERSION}`;
+const FORMAT = `v4-${PIER_VERSION}`;
 const ALIGNMENT = 8;
+/** Also well above the size up to which Node's buffers share their memory. */
+const WORTH_RELEASING = 500_000;
 
 export interface CachedFile extends Omit<CompiledFile, "code"> {
   path: string;
@@ -30,6 +32,8 @@ export interface Pack {
   /** The pack's own file. */
   path: string;
   files: Map<string, CachedFile>;
+  /** The file as it was read. `code` and `bytecode` are views of it. */
+  bytes?: Buffer;
 }
 
 type IndexRow = [file: Omit<CachedFile, "code" | "bytecode" | "script">, codeSize: number, bytecodeSize: number];
@@ -40,10 +44,10 @@ const changedPacks = new Set<Pack>();
 const aligned = (size: number): number => Math.ceil(size / ALIGNMENT) * ALIGNMENT;
 
 /** The layout is the index's size, the index as JSON, then each file's code and V8 bytecode, all aligned. */
-export function readPack(path: string): Map<string, CachedFile> {
+export function readPack(path: string): Pick<Pack, "files" | "bytes"> {
   const files = new Map<string, CachedFile>();
   const data = readCacheFile(path);
-  if (!data?.length) return files;
+  if (!data?.length) return { files };
   let offset = 0;
   const take = (size: number): Buffer => {
     offset += aligned(size);
@@ -53,7 +57,7 @@ export function readPack(path: string): Map<string, CachedFile> {
   for (const [file, codeSize, bytecodeSize] of index) {
     files.set(file.path, { ...file, code: take(codeSize), bytecode: bytecodeSize ? take(bytecodeSize) : undefined });
   }
-  return files;
+  return { files, bytes: data };
 }
 
 function writePack(pack: Pack): void {
@@ -92,7 +96,20 @@ export function packsDir(agentDir: string): string {
 /** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */
 export function openPack(agentDir: string, entryPath: string): Pack {
   const path = join(packsDir(agentDir), crc32(entryPath).toString(16));
-  const pack = openPacks.get(path) ?? { agentDir, path, files: readPack(path) };
+  const pack = openPacks.get(path) ?? { agentDir, path, ...readPack(path) };
   openPacks.set(path, pack);
   return pack;
+}
+
+/**
+ * Lets go of the bytes that were read, once the entry point has run. By then they count as long-lived and would wait
+ * for a full collection. Moved to a new object that nobody keeps, they are freed by the next minor one.
+ */
+export function releaseBytes({ files, bytes }: Pack): void {
+  if (!bytes?.length || bytes.buffer.byteLength < WORTH_RELEASING) return;
+  for (const file of files.values()) {
+    if (typeof file.code !== "string") file.code = Buffer.from(file.code);
+    file.bytecode &&= Buffer.from(file.bytecode);
+  }
+  structuredClone(bytes.buffer, { transfer: [bytes.buffer as ArrayBuffer] });
 }

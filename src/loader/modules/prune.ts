@@ -8,6 +8,6 @@ export function prunePacks(agentDir: string): void {
   const current = packsDir(agentDir);
   const list = (dir: string): string[] => listFolder(dir).map((name) => join(dir, name));
   const otherVersions = list(dirname(current)).filter((dir) => dir !== current);
-  const outdated = list(current).filter((path) => ![...readPack(path).keys()].every(existsSync));
+  const outdated = list(current).filter((path) => ![...readPack(path).files.keys()].every(existsSync));
   for (const path of [...otherVersions, ...outdated]) rmSync(path, { recursive: true, force: true });
 }

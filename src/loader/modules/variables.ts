@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { nativeImport } from "../../base/bundle.ts";
-import { loadBuiltin } from "./builtins.ts";
+import { builtinNamespace, loadBuiltin } from "./builtins.ts";
 import { isTypeScript } from "./compiled.ts";
 import { evaluate, evaluateLater } from "./evaluate.ts";
 import { hostFile, hostNamespaceOfFile } from "./host.ts";
@@ -40,10 +40,6 @@ function findFile(importer: Instance, specifier: string, condition: Condition): 
   return path;
 }
 
-function builtinFor(importer: Instance, specifier: string): unknown {
-  return loadBuiltin(specifier, importer, () => requireFor(importer));
-}
-
 /** The exports of a file, as `import` sees them. */
 export function namespaceOf(instance: Instance, honourDefault: boolean): Namespace {
   return isEsModule(instance) ? instance.namespace : viewAsNamespace(() => instance.module.exports, honourDefault);
@@ -51,10 +47,7 @@ export function namespaceOf(instance: Instance, honourDefault: boolean): Namespa
 
 /** What `import()` loads goes into a pack of its own, so that a start does not read what it may never run. */
 export function linkImport(importer: Instance, specifier: string, isLazy = false): Link {
-  if (isBuiltin(specifier)) {
-    let builtin: unknown;
-    return { namespace: viewAsNamespace(() => (builtin ??= builtinFor(importer, specifier)), false) };
-  }
+  if (isBuiltin(specifier)) return { namespace: builtinNamespace(specifier, importer, () => requireFor(importer)) };
   const supplied = findSupplied(importer, specifier, "import");
   if (supplied) return { namespace: supplied };
   const path = findFile(importer, specifier, "import");
@@ -75,7 +68,7 @@ async function importLazily(importer: Instance, request: unknown, options?: Impo
 }
 
 function requireFile(importer: Instance, specifier: string): unknown {
-  if (isBuiltin(specifier)) return builtinFor(importer, specifier);
+  if (isBuiltin(specifier)) return loadBuiltin(specifier, importer, () => requireFor(importer));
   const supplied = findSupplied(importer, specifier, "require");
   if (supplied) return supplied;
   const path = findFile(importer, specifier, "require");
