@@ -24,10 +24,11 @@ function card({ name, version, description, kinds, publisher, published, page })
 /** The entries that hold every word. Those whose name holds them come first, and an exact name before all. */
 function search(rows, query, kind) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const exactName = words.join(" ");
   const ranks = [[], [], []];
   for (const { entry, name, text } of rows) {
     if ((kind && !entry.kinds.includes(kind)) || !words.every((word) => text.includes(word))) continue;
-    ranks[name === words.join(" ") ? 0 : words.every((word) => name.includes(word)) ? 1 : 2].push(entry);
+    ranks[name === exactName ? 0 : words.every((word) => name.includes(word)) ? 1 : 2].push(entry);
   }
   return ranks.flat();
 }

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { errorCode } from "./errors.ts";
+import { errorCode, PierError } from "./errors.ts";
 
 const utf8 = new TextDecoder();
 
@@ -9,8 +9,10 @@ export function readText(path: string): string {
   return utf8.decode(fs.readFileSync(path));
 }
 
+/** A device counts as empty, since a cloned repository can link to one that never ends. */
 export function readTextIfPresent(path: string): string | undefined {
-  return fs.existsSync(path) ? readText(path) : undefined;
+  if (!fs.existsSync(path)) return undefined;
+  return fs.statSync(path, { throwIfNoEntry: false })?.isCharacterDevice() ? "" : readText(path);
 }
 
 /** Follows links. Undefined when nothing is there, or when a link loops or leads nowhere. */
@@ -51,7 +53,11 @@ export interface WriteOptions {
 /** Replaces a file in one step, creating its folder. A symlink stays, and its target is replaced. */
 export function writeFileAtomic(path: string, data: string | Uint8Array, options: WriteOptions = {}): void {
   const target = realPath(path);
-  const mode = options.mode ?? statIfPresent(target)?.mode;
+  const replaced = statIfPresent(target);
+  if (replaced && !replaced.isFile() && !replaced.isDirectory()) {
+    throw new PierError("NOT_A_FILE", `${path} leads to a device or a pipe`, { hint: "put an ordinary file there" });
+  }
+  const mode = options.mode ?? replaced?.mode;
   const staged = `${target}.${uniqueSuffix()}.tmp`;
   fs.mkdirSync(dirname(target), { recursive: true });
   try {

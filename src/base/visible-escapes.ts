@@ -6,7 +6,9 @@ export function withVisibleEscapes(command: string): string {
   return command.replaceAll("\x1b", "␛");
 }
 
+const INVISIBLE = /[^\P{C}\n\t]|[\p{Default_Ignorable_Code_Point}\p{Zl}\p{Zp}]/gu;
+
 /** For content that someone is about to approve: each character that a terminal would hide or obey is spelled out. */
 export function visibleText(text: string): string {
-  return text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return text.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }

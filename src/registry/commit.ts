@@ -47,7 +47,7 @@ function changeLock(state: ScopeState, changes: Change[]): LockedPackages {
 
 /** With its byte-order mark, which has to be written back. */
 function savedText(path: string): string | undefined {
-  return statIfPresent(path) && readFileSync(path, "utf8");
+  return statIfPresent(path)?.isFile() ? readFileSync(path, "utf8") : undefined;
 }
 
 function planWrites(state: ScopeState, changes: Change[]): PlannedWrite[] {

@@ -171,3 +171,60 @@ test("a single file can be checked, and the plain report gives file, line and fi
 test.each(readdirSync(join(ROOT, "packages")))("packages/%s passes", async (name) => {
   expect((await sandbox().run(["check", join(ROOT, "packages", name)])).stdout).toMatch(/: (no problems|0 errors)/);
 });
+
+test("faults that loading does not meet are found: lazy imports, assets, peers and absent host API", async () => {
+  const extension = `import { Nope } from "@earendil-works/pi-tui";
+    export const later = () => [new Nope(), import("../lib/broken.ts"), import("../lib/peer.ts")];
+    export const gone = () => import("./gone.ts");
+    export const data = new URL("../data/words.json", import.meta.url);
+    export default () => {};`;
+  const files = {
+    "extensions/a.ts": extension,
+    "lib/broken.ts": "\nlet = = 1",
+    "lib/peer.ts": 'import "left-pad";\nimport "./absent.ts";',
+    "data/words.json": [],
+  };
+  const { places } = await check(files, { files: ["extensions", "lib"], peerDependencies: { "left-pad": "*" } });
+  expect(places).toEqual([
+    "warning host-api extensions/a.ts:1",
+    "warning compile extensions/a.ts:3",
+    "warning not-packed extensions/a.ts:4",
+    "error compile lib/broken.ts:2",
+    "warning pi-compatibility lib/peer.ts:1",
+    "error compile lib/peer.ts:2",
+  ]);
+});
+
+test("a fault that several checks meet is reported once", async () => {
+  const files = { "extensions/a.ts": 'import "./gone.ts";\nexport default () => {};', "extensions/b.ts": "let = = 1" };
+  expect((await check(files)).places).toEqual(["error compile extensions/a.ts:1", "error compile extensions/b.ts:1"]);
+});
+
+test("a folder that the manifest forgets, a dead link in a skill and a file in UTF-16 are named", async () => {
+  const files = {
+    "skills/s/SKILL.md": `${skill("s")}See [this](references/gone.md).`,
+    "prompts/p.md": Buffer.from("\ufeffReview", "utf16le"),
+    "themes/t.json": theme("t"),
+  };
+  const { places } = await check(files, { pi: { skills: ["skills"], prompts: ["prompts"] } });
+  expect(places).toEqual([
+    "warning manifest package.json:7",
+    "error template prompts/p.md:1",
+    "warning skill skills/s/SKILL.md:6",
+  ]);
+});
+
+test("an extension may save its defaults in the agent folder as it loads", async () => {
+  const saves = 'process.getBuiltinModule("fs").writeFileSync(process.env.PI_CODING_AGENT_DIR + "/a.json", "");';
+  expect((await check({ "extensions/a.ts": `${saves}\nexport default () => {};` })).places).toEqual([]);
+});
+
+test("accepted secrets hide no other, and an auth.json is judged by what it holds", async () => {
+  const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
+  const files = {
+    "prompts/p.md": `${`${token} pi-check: not a secret\n`.repeat(6)}${token}`,
+    "locales/auth.json": { login: "Log in" },
+    "auth.json": { acme: { type: "api_key", key: "a1B2c3D4e5F6g7H8i9" } },
+  };
+  expect((await check(files)).places).toEqual(["error secret auth.json:3", "error secret prompts/p.md:7"]);
+});

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sandboxWithModel } from "../support/model.ts";
@@ -12,7 +12,7 @@ test.each(["extension", "skill", "prompt", "theme", "package"])("a new %s passes
   await box.ok(["new", kind, "@me/my-tool"]);
   expect(box.readJson("my-tool/package.json")).toMatchObject({ name: "@me/my-tool", keywords: ["pi-package"] });
   expect((await box.ok(["check", "my-tool"])).stderr).toBe("");
-  expect((await box.ok(["test", "my-tool"])).stdout).toMatch(/pass [13]\n.*fail 0/);
+  expect((await box.ok(["test", "my-tool"])).stdout).toMatch(/pass 3\n.*fail 0|✔ the package loads/);
 });
 
 test("editor types work with nothing installed, and catch a mistake", async () => {
@@ -108,4 +108,31 @@ test.each(readdirSync(join(ROOT, "packages")))("packages/%s passes pi check and 
   const { code, stdout } = await box.run(["test", dir]);
   expect(code, stdout).toBe(0);
   expect(stdout).not.toContain("has no *.test.ts");
+});
+
+test("--local is refused in the home folder, where nothing would load it", async () => {
+  const box = sandbox();
+  const { code, stderr } = await box.run(["new", "prompt", "a", "--local"], { cwd: box.home });
+  expect([code, existsSync(join(box.home, ".pi/prompts"))]).toEqual([1, false]);
+  expect(stderr).toContain("NOT_A_PROJECT");
+});
+
+test.each([
+  [".pi/.pier/.gitignore", "mine/types"],
+  [".pi/.pier", "mine"],
+])("--local writes nothing through a clone's link at %s", async (link, target) => {
+  const box = sandbox();
+  box.writeProject({ "mine/types": "precious" });
+  mkdirSync(join(box.project, link, ".."), { recursive: true });
+  symlinkSync(join(box.project, target), join(box.project, link));
+  await box.ok(["new", "extension", "a", "--local"]);
+  expect([readdirSync(join(box.project, "mine")), box.read("mine/types")]).toEqual([["types"], "precious"]);
+});
+
+test("pi test says in a few lines why a package with no tests does not load", async () => {
+  const box = sandbox();
+  await box.ok(["new", "prompt", "a", "--local"]);
+  const { code, stdout, stderr } = await box.run(["test"]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("name its .pi folder")]);
+  expect(stdout + stderr).not.toContain("    at ");
 });

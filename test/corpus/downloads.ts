@@ -13,6 +13,8 @@ export const CORPUS_AGENT_DIR = join(DOWNLOADS, "agent");
 export const ACP_ADAPTER = join(DOWNLOADS, "acp/node_modules/pi-acp/dist/index.js");
 export const PI_EXAMPLES = join(DOWNLOADS, "reference/package/examples/extensions");
 
+const REFERENCE = "@earendil-works/pi-coding-agent@1.11.0";
+
 export const sourceOf = ({ name, version }) => `npm:${name}@${version}`;
 
 function run(folder: string, command: string, ...args: string[]) {
@@ -34,10 +36,18 @@ export function download() {
       run("agent", process.execPath, PI, "--agent-dir", CORPUS_AGENT_DIR, "install");
       if (!existsSync(ACP_ADAPTER)) run("acp", "npm", "install", "--prefix", ".", "--ignore-scripts", "pi-acp@0.0.34");
       if (!existsSync(PI_EXAMPLES)) {
-        const tarball = run("reference", "npm", "pack", "--silent", "@earendil-works/pi-coding-agent@1.11.0");
+        const tarball = run("reference", "npm", "pack", "--silent", REFERENCE);
         run("reference", "tar", "xzf", tarball, "package/examples");
       }
     },
     { timeoutMs: 300_000 },
   );
+}
+
+/** Pi itself, which is large and so is fetched only for the tests that run it. Gives its package's folder. */
+export function downloadPi() {
+  const folder = join(DOWNLOADS, "pi/node_modules/@earendil-works/pi-coding-agent");
+  const isComplete = existsSync(join(DOWNLOADS, "pi/package-lock.json"));
+  if (!isComplete) run("pi", "npm", "install", "--prefix", ".", "--ignore-scripts", REFERENCE);
+  return folder;
 }

@@ -95,7 +95,7 @@ test("after a change print mode stops, RPC starts without the project, and pi tr
   expect(hasRun()).toBe(false);
   const { stdout } = await box.ok(["trust", "--status"]);
   expect(stdout).toContain("modified src/shared.ts");
-  expect(stdout).toContain('+steal("\\u001b[2K");\\u000d// harmless');
+  expect(stdout).toContain('+steal("\\u{1b}[2K");\\u{d}// harmless');
 });
 
 test.each([
@@ -135,4 +135,34 @@ test("the diff masks a password, but not code that poses as one", async () => {
   box.writeProject({ "src/lazy.ts": 'fetch("https://me:hunter2@host/");\nlet a="://";steal();a="@";\n' });
   const { stdout } = await box.ok(["trust", "--status"]);
   expect(stdout).toContain('+fetch("https://***@host/");\n  +let a="://";steal();a="@";');
+});
+
+test("the diff spells out whatever a terminal would hide or obey", async () => {
+  const { box } = await trustedProject();
+  box.writeProject({
+    "src/lazy.ts": "/*\0\x1b]0;*/steal();/*\x07\r\u202e\u200b\u{e0101}\u2028*/\n",
+    ".pi/extensions/not_node_modules/index.ts": "hidden();\n",
+  });
+  const { stdout } = await box.ok(["trust", "--status"]);
+  expect(stdout).toContain(String.raw`+/*\u{0}\u{1b}]0;*/steal();/*\u{7}\u{d}\u{202e}\u{200b}\u{e0101}\u{2028}*/`);
+  expect(stdout).toContain("+hidden();");
+});
+
+test("a shell that the project brings is code", async () => {
+  const { box, status } = await project({ ".pi/settings.json": { shellPath: "bin/sh" }, "bin/sh": "one" });
+  await box.ok(["trust", "--yes"]);
+  box.writeProject({ "bin/sh": "two" });
+  expect((await status()).state).toBe("changed");
+});
+
+test("a template that arrives as a link to a key is not loaded", async () => {
+  const { box } = await project({ ".pi/prompts/plain.md": "Plain", "docs/shared.md": "Shared" });
+  await box.ok(["trust", "--yes"]);
+  box.writeAgent({ key: "secret" });
+  symlinkSync(join(box.agentDir, "key"), join(box.project, ".pi/prompts/review.md"));
+  symlinkSync(join(box.project, "docs/shared.md"), join(box.project, ".pi/prompts/linked.md"));
+  expect(await loaded(box)).toMatchObject({
+    names: ["linked", "plain"],
+    stderr: expect.stringContaining("not Markdown"),
+  });
 });

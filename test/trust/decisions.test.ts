@@ -184,3 +184,39 @@ test("an extension's own loader and settings follow the flag of the run", async 
   await box.ok(["trust", "--yes"]);
   expect(await run("--no-approve")).toMatchObject({ ran: false, stderr: "theme: undefined\n" });
 });
+
+test("no command runs a fresh clone's code, or trusts it", async () => {
+  const mark = ["sh", "-c", 'touch "$MARK"'];
+  const { box, hasRun, status } = await project({
+    ...GATE,
+    ".pi/settings.json": { packages: ["../kit"], npmCommand: mark },
+    "kit/package.json": { name: "kit", scripts: { prepare: mark[2], postinstall: mark[2] } },
+    "kit/extensions/a.ts": MARKING_EXTENSION,
+  });
+  const commands = "--help, --list-models, list -l, doctor, install --frozen, install -l ./kit, update -l, info ./kit";
+  for (const line of `${commands}, check --no-load .pi, new prompt a -l, completion bash --for -- remove k`.split(
+    ", ",
+  )) {
+    await box.run(["--offline", ...line.split(" ")]);
+    expect([line, hasRun()]).toEqual([line, false]);
+  }
+  expect((await status()).state).toBe("new");
+});
+
+test("a setting of some package's own that appears during a session is not trusted unasked", async () => {
+  const { box, status } = await project({});
+  box.writeAgent({
+    "extensions/r.ts": 'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });',
+  });
+  const rpc = startRpc(box, ["--no-session"]);
+  await rpc.call("get_commands");
+  box.writeProject({ ".pi/settings.json": { hooks: { stop: "make" } } });
+  await rpc.prompt("/again");
+  expect((await status()).state).toBe("new");
+});
+
+test("a clone's link to an endless device does not hang a command", async () => {
+  const { box } = await project(GATE);
+  symlinkSync("/dev/zero", join(box.project, ".pi/settings.json"));
+  expect((await box.run(["list"])).code).toBe(0);
+});

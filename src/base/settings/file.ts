@@ -60,7 +60,7 @@ export function editSettingsText(saved: string, path: string, edit: (settings: S
 export function editSettingsFile(path: string, edit: (settings: Settings) => void): void {
   withFileLockSync(path, () => {
     // Not readText, because the byte-order mark has to be written back.
-    const saved = statIfPresent(path) ? readFileSync(path, "utf8") : "";
+    const saved = statIfPresent(path)?.isFile() ? readFileSync(path, "utf8") : "";
     const edited = editSettingsText(saved, path, edit);
     if (edited !== saved) writeFileAtomic(path, edited);
   });

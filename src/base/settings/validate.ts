@@ -70,6 +70,10 @@ const SHAPE: Record<keyof KnownSettings, Check | Shape> = {
   markdown: { codeBlockIndent: text, showLinkUrls: flag },
 };
 
+export function isKnownSetting(key: string): boolean {
+  return Object.hasOwn(SHAPE, key);
+}
+
 export interface InvalidSetting {
   keys: JsonPath;
   message: string;

@@ -1,5 +1,5 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, mkdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { readTextIfPresent, realPath } from "../../base/files.ts";
 import { getPackageDir } from "../../base/paths.ts";
 
@@ -14,8 +14,12 @@ export function linkEditorTypes(packageDir: string): void {
   const link = join(packageDir, LINK);
   const target = realPath(join(getPackageDir(), "dist", "types"));
   if (realPath(link) === target) return;
-  mkdirSync(join(link, ".."), { recursive: true });
-  writeFileSync(join(link, "..", ".gitignore"), "*\n");
-  rmSync(link, { force: true });
+  // Made afresh, since in a clone either of these could be a link to one of the user's files.
+  const folder = dirname(link);
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(folder);
+  mkdirSync(folder, { recursive: true });
+  const ignoreFile = join(folder, ".gitignore");
+  for (const path of [link, ignoreFile]) if (lstatSync(path, { throwIfNoEntry: false })) unlinkSync(path);
+  writeFileSync(ignoreFile, "*\n");
   symlinkSync(target, link, "junction");
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { realPath, statIfPresent } from "../../base/files.ts";
 import { ancestors, CONFIG_DIR_NAME, resolvePath } from "../../base/paths.ts";
@@ -21,7 +21,7 @@ export function findTests(target: string): { packageDir: string; files: string[]
   if (!stats) throw new PierError("NOT_FOUND", `${target} does not exist`, { hint: "name a package or a test file" });
   const dir = stats.isDirectory() ? path : dirname(path);
   const isPackage = (folder: string): boolean =>
-    folder.endsWith(CONFIG_DIR_NAME) || existsSync(join(folder, "package.json"));
+    basename(folder) === CONFIG_DIR_NAME || existsSync(join(folder, "package.json"));
   const files = stats.isDirectory() ? testsUnder(path).sort() : [path];
   return { packageDir: (files.length > 0 && ancestors(dir).find(isPackage)) || dir, files };
 }

@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { errorMessage } from "../../base/errors.ts";
@@ -20,9 +20,11 @@ interface TrialRequest {
  */
 export function tryInChildProcess(entries: string[]): Promise<Trial> {
   const scratch = mkdtempSync(join(tmpdir(), "pier-check-"));
+  const agentDir = join(scratch, "agent");
+  mkdirSync(agentDir);
   const child = fork(join(getPackageDir(), "dist", "pi.cjs"), ["check", "--serve-trial"], {
     cwd: scratch,
-    env: { ...process.env, PI_CODING_AGENT_DIR: join(scratch, "agent") },
+    env: { ...process.env, PI_CODING_AGENT_DIR: agentDir },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     timeout: TIME_LIMIT_MS,
     killSignal: "SIGKILL",

@@ -1,7 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { Argument, type Command } from "commander";
 import { PierError } from "../../base/errors.ts";
-import { CONFIG_DIR_NAME, findProjectRoot, getAgentDir } from "../../base/paths.ts";
 import { linkEditorTypes } from "../authoring/editor-types.ts";
 import {
   forProject,
@@ -54,8 +53,9 @@ function createPackage(scaffold: Scaffold, folder: string): void {
 async function createInProject(whole: Scaffold): Promise<void> {
   const { keepTrust } = await import("../../loader/trust/keep.ts");
   const { isProjectTrusted } = await import("../../loader/trust/status.ts");
-  const place = { cwd: process.cwd(), agentDir: getAgentDir() };
-  const dir = join(findProjectRoot(place.cwd, place.agentDir), CONFIG_DIR_NAME);
+  const { currentPlace, targetScope } = await import("../packages/scopes.ts");
+  const place = currentPlace();
+  const { dir } = targetScope({ local: true }, place);
   const scaffold = forProject(whole, dir);
   const planned = [...scaffold].map(([file, text]) => ({ path: join(dir, file), text }));
   keepTrust(place, planned, () => writeScaffold(scaffold, dir));

@@ -7,12 +7,12 @@ import { isJsonObject } from "../../base/jsonc.ts";
 import { ancestors } from "../../base/paths.ts";
 import { checkEventName, UNSUPPORTED_EVENTS } from "../../core/extensions/known-events.ts";
 import { isHostPackage } from "../../registry/host-packages.ts";
-import { posixRelative } from "../discover/folder.ts";
 import { placeIn } from "../discover/manifest.ts";
 import { isScript } from "../modules/compiled.ts";
 import { listImportedFiles, precompile } from "../modules/graph.ts";
+import { checkHostApi } from "./host-api.ts";
 import { checkImports, suppliedPackages } from "./imports.ts";
-import { whyNotPacked } from "./packing.ts";
+import { checkCodePacking } from "./packing.ts";
 import { adopt, error, type Finding, type Subject, warning } from "./subject.ts";
 
 /** What running the extensions showed. */
@@ -77,24 +77,16 @@ function judgeFailure({ root, contents: { manifest } }: Subject, failure: Diagno
   );
 }
 
-function* checkOwnFiles(subject: Subject, ownFiles: string[]): Generator<Finding> {
-  const { root, contents } = subject;
-  const entries = contents.files.extensions.map(({ realPath }) => realPath);
-  for (const path of ownFiles.filter((file) => !entries.includes(file))) {
-    const [reason, hint] = whyNotPacked(subject, { path, realPath: path }) ?? [];
-    const place = contents.manifest ? placeIn(contents.manifest, ["files"]) : { path };
-    if (hint)
-      yield error("not-packed", place, `an extension imports ${posixRelative(root, path)}, which ${reason}`, hint);
-  }
-  yield* checkImports(subject, ownFiles);
-}
-
 export async function checkExtensions(subject: Subject, agentDir: string, tryLoading?: TryLoading): Promise<Finding[]> {
   const entries = subject.contents.files.extensions.map(({ realPath }) => realPath);
   const [first] = entries;
   if (!first) return [];
   const ownFiles = [...new Set(entries.flatMap((entry) => listImportedFiles(entry, agentDir)))];
-  const findings = [...checkOwnFiles(subject, ownFiles)];
+  const findings = [
+    ...checkCodePacking(subject, ownFiles),
+    ...checkImports(subject, ownFiles),
+    ...checkHostApi(ownFiles),
+  ];
   const loadable = entries.filter((entry) => {
     const faults = precompile([entry], agentDir).filter(({ type }) => type === "error");
     findings.push(...faults.map((fault) => adopt("compile", fault, "correct that line")));

@@ -6,6 +6,7 @@ import { RESOURCE_KINDS } from "../../base/settings/types.ts";
 import { isHostPackage } from "../../registry/host-packages.ts";
 import { isPackageName } from "../../registry/source.ts";
 import { isEmpty } from "../discover/contents.ts";
+import { findAt, startSearch } from "../discover/find.ts";
 import { posixRelative } from "../discover/folder.ts";
 import { declaredLists, type Manifest, placeIn } from "../discover/manifest.ts";
 import { error, type Finding, type Subject, warning } from "./subject.ts";
@@ -98,6 +99,17 @@ function* checkLayout({ root, contents }: Subject, manifest: Manifest): Generato
   }
 }
 
+/** Once a manifest lists anything, the conventional folders no longer load by themselves. */
+function* checkUnlisted({ root, packed }: Subject, manifest: Manifest): Generator<Finding> {
+  const lists = declaredLists(manifest, []);
+  for (const kind of RESOURCE_KINDS.filter((name) => lists && !lists[name])) {
+    const found = findAt(startSearch(kind), kind, root) ?? [];
+    if (!found.some(({ path }) => packed?.has(posixRelative(root, path)))) continue;
+    const hint = `add "${kind}": ["./${kind}"], or an empty list if that is meant`;
+    yield warning("manifest", placeIn(manifest, ["pi"]), `${kind}/ does not load, because "pi" leaves it out`, hint);
+  }
+}
+
 export function* checkManifest(subject: Subject): Generator<Finding> {
   const { root, contents } = subject;
   const { manifest, plugin } = contents;
@@ -109,6 +121,7 @@ export function* checkManifest(subject: Subject): Generator<Finding> {
   yield* checkIdentity(manifest);
   yield* checkDependencies(manifest);
   if (!isEmpty(contents.files)) yield* checkLayout(subject, manifest);
+  yield* checkUnlisted(subject, manifest);
   for (const key of namesIn(manifest, "pi").filter((name) => !PI_KEYS.includes(name))) {
     const meant = closestWord(key, PI_KEYS);
     if (meant)

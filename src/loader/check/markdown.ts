@@ -1,4 +1,6 @@
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { positionAt } from "../../base/diagnostics.ts";
 import { isJsonObject, type JsonObject } from "../../base/jsonc.ts";
 import { isSkillFile, type Resource } from "../discover/resource.ts";
 import { type Frontmatter, readFrontmatter, yamlValue } from "../parse/frontmatter.ts";
@@ -10,6 +12,8 @@ const SPECIFIED_KEYS = ["name", "description", "license", "compatibility", "meta
 const LENGTH_LIMITS = { name: 64, description: 1024, compatibility: 500 };
 const TEXT_KEYS = ["name", "description", "argument-hint"];
 const SKILL_NAME = /^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)*$/u;
+/** Only the specification's own folders: any other link may be an example, or lead into the user's project. */
+const BUNDLED_LINK = /\]\(((?:\.\/)?(?:references|scripts|assets)\/[\w./-]+)[)#]/g;
 const ADVISED_LINES = 500;
 
 const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
@@ -82,10 +86,20 @@ function* checkSkillName(path: string, frontmatter: Frontmatter, isPackageRoot: 
   }
 }
 
+function* checkLinks(path: string, text: string): Generator<Finding> {
+  for (const { 1: target = "", index } of text.matchAll(BUNDLED_LINK)) {
+    if (existsSync(join(dirname(path), target))) continue;
+    const place = { path, line: positionAt(text, index).line };
+    yield warning("skill", place, `the skill links to ${target}, which does not exist`, "correct the link");
+  }
+}
+
 /** The Agent Skills specification. A Claude Code plugin's skills follow looser rules of their own. */
 export function* checkSkill({ path, plugin }: Resource, root: string): Generator<Finding> {
-  const frontmatter = readFrontmatter(readResourceText(path));
+  const text = readResourceText(path);
+  const frontmatter = readFrontmatter(text);
   const values = yield* compareWithYaml(path, frontmatter);
+  yield* checkLinks(path, text);
   const at = (key: string) => ({ path, line: frontmatter.fields.get(key)?.line });
   if (plugin) return;
   if (basename(path) !== "SKILL.md") {

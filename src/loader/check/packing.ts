@@ -1,15 +1,19 @@
 import { dirname, join } from "node:path";
 import { positionAt } from "../../base/diagnostics.ts";
+import { readText } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { RESOURCE_KINDS } from "../../base/settings/types.ts";
 import { entryAt, isHidden, posixRelative, walk } from "../discover/folder.ts";
 import { placeIn } from "../discover/manifest.ts";
 import { type FoundFile, isSkillFile } from "../discover/resource.ts";
+import { isScript } from "../modules/compiled.ts";
 import { readResourceText } from "../parse/resource-file.ts";
-import { error, type Finding, type Subject } from "./subject.ts";
+import { error, type Finding, type Subject, warning } from "./subject.ts";
+
+const ASSET = /new URL\(\s*["'`](\.\.?\/[^"'`$\n]+)["'`],\s*import\.meta\.url/g;
 
 /** Why users would not get a file that is here, and the fix. Undefined if they would. */
-export function whyNotPacked(
+function whyNotPacked(
   { root, packed, contents }: Subject,
   { path, realPath }: FoundFile,
 ): [reason: string, hint: string] | undefined {
@@ -62,6 +66,25 @@ export function* checkPacking(subject: Subject): Generator<Finding> {
       if (hint)
         yield error("not-packed", place, `the ${kind.slice(0, -1)} ${posixRelative(root, file.path)} ${reason}`, hint);
       else if (isSkillFile(file.path)) yield* checkSkillFiles(subject, file.path);
+    }
+  }
+}
+
+/** The files that the extensions import, and those that they find from `import.meta.url`. */
+export function* checkCodePacking(subject: Subject, ownFiles: string[]): Generator<Finding> {
+  const { root, contents } = subject;
+  const entries = new Set(contents.files.extensions.map(({ realPath }) => realPath));
+  for (const path of ownFiles) {
+    const [reason, hint] = (!entries.has(path) && whyNotPacked(subject, { path, realPath: path })) || [];
+    const place = contents.manifest ? placeIn(contents.manifest, ["files"]) : { path };
+    if (hint)
+      yield error("not-packed", place, `an extension imports ${posixRelative(root, path)}, which ${reason}`, hint);
+    const text = isScript(path) ? readText(path) : "";
+    for (const { 1: name = "", index } of text.matchAll(ASSET)) {
+      const asset = entryAt(join(dirname(path), name));
+      const [why, fix] = (asset && !asset.isFolder && whyNotPacked(subject, asset)) || [];
+      // The code may know how to do without it, so this only warns.
+      if (fix) yield warning("not-packed", { path, line: positionAt(text, index).line }, `${name} ${why}`, fix);
     }
   }
 }

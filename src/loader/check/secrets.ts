@@ -7,8 +7,7 @@ const MAX_SCANNED_BYTES = 10 * 1024 * 1024;
 const MAX_FINDINGS_PER_SHAPE = 5;
 const ALLOW_MARK = "pi-check: not a secret";
 const HINT = `remove it and revoke it; if it is no secret, add "${ALLOW_MARK}" to that line`;
-const SECRET_FILE =
-  /^(\.env(\.(?!example|sample|template)[\w.-]+)?|auth\.json|\.netrc|\.git-credentials|id_(rsa|ecdsa|ed25519))$/;
+const SECRET_FILE = /^(\.env(\.(?!example|sample|template)[\w.-]+)?|\.netrc|\.git-credentials|id_(rsa|ecdsa|ed25519))$/;
 const PLACEHOLDER = /example|sample|placeholder|your|dummy|fake|xxxx|changeme|redacted/i;
 
 /** Far narrower than what `base/secrets.ts` hides from logs, since a false alarm here stops a release. */
@@ -21,6 +20,10 @@ const TOKEN_SHAPES: [what: string, shape: RegExp][] = [
   ["a GitHub or GitLab token", /(?<![\w-])(gh[pousr]_[A-Za-z\d]{30,200}|github_pat_\w{40,200}|glpat-[\w-]{20,200})/g],
   ["an npm token", /(?<![\w-])(npm_[A-Za-z\d]{36})\b/g],
   ["a Slack token", /(?<![\w-])(xox[abprs]-\d[\w-]{20,200})/g],
+  [
+    "a saved sign-in",
+    /"type": ?"(?:api_key|oauth)",\s{0,40}"(?:key|access|refresh)": ?"(?![!$]|[A-Z_\d]+")([^"\s]{16,4000})"/g,
+  ],
   ["an AWS access key", /(?<![\w+/])(A[KS]IA[A-Z\d]{16})(?![\w+/])/g],
 ];
 /** These are often harmless, so they only warn. */
@@ -38,13 +41,15 @@ function isPlausible(value: string): boolean {
 
 function* scan(path: string, text: string): Generator<Finding> {
   const reported = new Set<number>();
-  const lines = text.split("\n");
+  const unmarked = text.includes(ALLOW_MARK)
+    ? text.replace(/^.*$/gm, (line) => (line.includes(ALLOW_MARK) ? "" : line))
+    : text;
   for (const entry of [...TOKEN_SHAPES, ...DOUBTFUL_SHAPES]) {
     const [what, shape] = entry;
-    const matches = [...text.matchAll(shape)].filter(([, value = ""]) => isPlausible(value));
+    const matches = [...unmarked.matchAll(shape)].filter(([, value = ""]) => isPlausible(value));
     for (const { index } of matches.slice(0, MAX_FINDINGS_PER_SHAPE)) {
-      const { line } = positionAt(text, index);
-      if (reported.has(line) || lines[line - 1]?.includes(ALLOW_MARK)) continue;
+      const { line } = positionAt(unmarked, index);
+      if (reported.has(line)) continue;
       reported.add(line);
       yield (TOKEN_SHAPES.includes(entry) ? error : warning)("secret", { path, line }, `this looks like ${what}`, HINT);
     }

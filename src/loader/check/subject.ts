@@ -10,6 +10,7 @@ export type Rule =
   | "compile"
   | "load"
   | "event"
+  | "host-api"
   | "dependency"
   | "pi-compatibility"
   | "secret";

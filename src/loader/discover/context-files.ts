@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../base/diagnostics.ts";
 import { realPath, statIfPresent } from "../../base/files.ts";
 import { ancestors, resolvePath } from "../../base/paths.ts";
 import type { ContextFile } from "../../core/resources.ts";
-import { faultIn, readResourceText } from "../parse/resource-file.ts";
+import { faultIn, readResourceText, refuseLinkToOtherText } from "../parse/resource-file.ts";
 import type { Place } from "./top-level.ts";
 
 /** Of these, the first that a folder has is its context file. */
@@ -16,36 +16,16 @@ export interface PromptPart {
   path?: string;
 }
 
-function readIfFile(path: string, diagnostics: Diagnostic[]): ContextFile | undefined {
+/** `isForeign`: the file may have come with a repository. */
+function readIfFile(path: string, diagnostics: Diagnostic[], isForeign = false): ContextFile | undefined {
   try {
-    return statIfPresent(path)?.isFile()
-      ? { path, content: readResourceText(path).replaceAll("\r\n", "\n") }
-      : undefined;
+    if (!statIfPresent(path)?.isFile()) return undefined;
+    if (isForeign) refuseLinkToOtherText(realPath(path));
+    return { path, content: readResourceText(path).replaceAll("\r\n", "\n") };
   } catch (error) {
     diagnostics.push(faultIn(path, error));
     return undefined;
   }
-}
-
-/** A cloned repository could make its AGENTS.md a link to a key file, which would then be sent to the model. */
-function readInstructions(
-  dir: string,
-  name: string,
-  agentDir: string,
-  diagnostics: Diagnostic[],
-): ContextFile | undefined {
-  const file = readIfFile(join(dir, name), diagnostics);
-  if (!file || dir === agentDir) return file;
-  const target = realPath(file.path);
-  if (/\.(md|mdc|markdown)$|[/\\]\.\w+rules$/i.test(target)) return file;
-  const message = `not read, because it is a link to ${target}, which is not Markdown`;
-  diagnostics.push({
-    type: "warning",
-    path: file.path,
-    message,
-    hint: "if those are instructions, give that file the suffix .md",
-  });
-  return undefined;
 }
 
 /** The user's context file, then one for each folder from the top of the disk down to `cwd`. They need no trust. */
@@ -53,7 +33,7 @@ export function loadProjectContextFiles({ cwd, agentDir }: Place, diagnostics: D
   const files = new Map<string, ContextFile>();
   for (const dir of [agentDir, ...ancestors(cwd).reverse()]) {
     let file: ContextFile | undefined;
-    for (const name of CONTEXT_FILE_NAMES) file ??= readInstructions(dir, name, agentDir, diagnostics);
+    for (const name of CONTEXT_FILE_NAMES) file ??= readIfFile(join(dir, name), diagnostics, dir !== agentDir);
     if (file && !files.has(realPath(file.path))) files.set(realPath(file.path), file);
   }
   return [...files.values()];
@@ -66,8 +46,8 @@ export function findPromptFile(
   projectDir: string | undefined,
   diagnostics: Diagnostic[],
 ): PromptPart | undefined {
-  const own = projectDir && readInstructions(projectDir, name, agentDir, diagnostics);
-  return own || readInstructions(agentDir, name, agentDir, diagnostics);
+  const own = projectDir && readIfFile(join(projectDir, name), diagnostics, true);
+  return own || readIfFile(join(agentDir, name), diagnostics);
 }
 
 /** The value of a flag that takes either a file or the text itself. */

@@ -1,7 +1,8 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Diagnostic } from "../../base/diagnostics.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { isJsonObject } from "../../base/jsonc.ts";
+import { CONFIG_DIR_NAME } from "../../base/paths.ts";
 import { type FilteredPackage, RESOURCE_KINDS, type ResourceKind } from "../../base/settings/types.ts";
 import type { PathMetadata } from "../../core/resources.ts";
 import type { InstalledPackage, PackageFolder } from "../../registry/types.ts";
@@ -25,6 +26,9 @@ export function noResourcesFault({ source, root }: PackageFolder, { plugin }: Pa
       message,
       hint: `it is a marketplace: install plugin:<name>@${source}, where <name> is one of ${names.join(", ")}`,
     };
+  }
+  if (statIfPresent(join(root, CONFIG_DIR_NAME))?.isDirectory()) {
+    return { type: "error", message, hint: `for a project's own resources, name its ${CONFIG_DIR_NAME} folder` };
   }
   const hint = plugin?.notLoaded.length
     ? `Pier does not load this plugin's ${plugin.notLoaded.join(", ")}`

@@ -3,7 +3,7 @@ import { plainLine, plainText } from "../../base/plain-text.ts";
 import type { PluginOrigin, PromptTemplate, Skill } from "../../core/resources.ts";
 import { isSkillFile, type Resource } from "../discover/resource.ts";
 import { type Frontmatter, readFrontmatter } from "./frontmatter.ts";
-import { ResourceError, readResourceText } from "./resource-file.ts";
+import { ResourceError, readResourceText, refuseLinkToOtherText } from "./resource-file.ts";
 
 const SUMMARY_LENGTH = 60;
 
@@ -46,7 +46,8 @@ export function parseSkill(resource: Resource): Skill {
 }
 
 export function parseTemplate(resource: Resource): PromptTemplate {
-  const { path, sourceInfo, plugin } = resource;
+  const { path, realPath, sourceInfo, plugin } = resource;
+  if (sourceInfo.scope === "project" && basename(realPath) !== basename(path)) refuseLinkToOtherText(realPath);
   const frontmatter = readFrontmatter(readResourceText(path));
   const name = commandName(basename(path).replace(/\.md$/i, ""));
   const opening = firstLine(frontmatter.body);

@@ -23,7 +23,16 @@ export function readResourceText(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new ResourceError("it is not a regular file", 1);
   if (stats.size > MAX_RESOURCE_BYTES) throw new ResourceError("the file is larger than 10 MB", 1);
-  return readText(path);
+  const text = readText(path);
+  if (text.includes("\0")) throw new ResourceError("it is not UTF-8 text", 1, "save the file as UTF-8");
+  return text;
+}
+
+/** A repository could make a Markdown file a link to a key, which would then be sent to the model with no question. */
+export function refuseLinkToOtherText(target: string): void {
+  if (/\.(md|mdc|markdown)$|[/\\]\.\w+rules$/i.test(target)) return;
+  const message = `not read, because it is a link to ${target}, which is not Markdown`;
+  throw new ResourceError(message, 1, "if those are instructions, give that file the suffix .md");
 }
 
 /** What reading or parsing `path` threw, as a warning. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { PierError } from "../../base/errors.ts";
-import { isInside } from "../../base/paths.ts";
+import { isInside, resolvePath } from "../../base/paths.ts";
 import { parseSettings } from "../../base/settings/file.ts";
 import { type Settings, sourceOf } from "../../base/settings/types.ts";
 import { parseSource, type Source } from "../../registry/source.ts";
@@ -43,8 +43,9 @@ function declaredSources(settings: Settings, configDir: string): Source[] {
 }
 
 /**
- * Every file whose change withdraws trust: the configuration, all but documents in `.pi/extensions/`, the code of
- * local packages, and whatever any of the extensions import. It makes no difference whether a filter switches them off.
+ * Every file whose change withdraws trust: the configuration, the project's own shell, all but documents in
+ * `.pi/extensions/`, the code of local packages, and whatever any of the extensions import.
+ * It makes no difference whether a filter switches them off.
  */
 export function coveredFiles(project: Project, settings: Settings): string[] {
   const { configDir, agentDir } = project;
@@ -63,6 +64,8 @@ export function coveredFiles(project: Project, settings: Settings): string[] {
   const isCode = (entry: FolderEntry): boolean => !isHidden(entry) && (entry.isFolder || CODE.test(entry.name));
 
   for (const name of [...CONFIGURATION, "extensions"]) addAll(join(configDir, name), isOwn);
+  const shell = settings.shellPath && resolvePath(settings.shellPath, project.root);
+  if (shell && isInside(project.root, shell)) files.add(shell);
   const { resources } = topLevelResources("project", { ...project, settings }, ["extensions"]);
   // Settings can also name one of the user's own extensions, only to switch it off here.
   const entries = resources.flatMap(({ path, enabled }) => (enabled || isInside(project.root, path) ? path : []));

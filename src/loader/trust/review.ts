@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import { plainLine, plainText } from "../../base/plain-text.ts";
+import { plainLine } from "../../base/plain-text.ts";
 import { RESOURCE_KINDS, type Settings, sourceOf } from "../../base/settings/types.ts";
+import { isKnownSetting } from "../../base/settings/validate.ts";
+import { visibleText } from "../../base/visible-escapes.ts";
 import { posixRelative } from "../discover/folder.ts";
 import { enabledOfKind } from "../discover/resource.ts";
 import { topLevelResources } from "../discover/top-level.ts";
@@ -15,7 +17,7 @@ import { snapshots, type TrustState, trustStatus } from "./status.ts";
 const MAX_LISTED_TEXT_RESOURCES = 10;
 const DIFF_TIME_LIMIT_MS = 500;
 /** Settings that name a program to run or a place to write. */
-export const POTENT_SETTINGS = ["shellPath", "shellCommandPrefix", "npmCommand", "externalEditor", "sessionDir"];
+const POTENT_SETTINGS = ["shellPath", "shellCommandPrefix", "npmCommand", "externalEditor", "sessionDir"];
 
 export interface TrustChange {
   path: string;
@@ -69,10 +71,7 @@ function describeLoads(project: Project, settings: Settings, snapshot: Snapshot)
  */
 function visible(text: string): string {
   const masked = text.replace(/:\/\/(?!git@)[\w.%~:-]{1,500}@/g, "://***@");
-  return masked.replaceAll("\r\n", "\n").replace(/[^\n\t -~]/g, (character) => {
-    const isSafe = plainText(character) === character && !/[\u2028\u2029]/.test(character);
-    return isSafe ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  });
+  return visibleText(masked.replaceAll("\r\n", "\n"));
 }
 
 function hunks(before: string | undefined, after: string | undefined): string {
@@ -110,6 +109,9 @@ export function reviewProject(cwd: string, agentDir: string): TrustReview {
 /** Whether the project holds only text and preferences, and nothing that makes a program run. */
 export function isInert({ project, snapshot }: TrustReview): boolean {
   const settings = readProjectSettings(project);
-  const canRun = ["packages", "extensions", ...POTENT_SETTINGS].some((key) => [settings[key] ?? []].flat().length > 0);
+  // An unknown key is some package's setting, which may well name a command.
+  const isPotent = (key: string): boolean =>
+    ["packages", "extensions", ...POTENT_SETTINGS].includes(key) || !isKnownSetting(key);
+  const canRun = Object.entries(settings).some(([key, value]) => isPotent(key) && [value ?? []].flat().length > 0);
   return !canRun && Object.keys(snapshot.digests).every((name) => name === ".pi/settings.json");
 }

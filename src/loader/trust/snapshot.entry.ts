@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { statIfPresent } from "../../base/files.ts";
 import { posixRelative } from "../discover/folder.ts";
+import { isScript } from "../modules/compiled.ts";
 import { coveredFiles, readProjectSettings, tooLarge } from "./covered-files.ts";
 import type { Project } from "./project.ts";
 
@@ -31,7 +32,9 @@ export function takeSnapshot(project: Project, plannedSettings?: string): Snapsh
     const name = posixRelative(project.root, path);
     const bytes = readFileSync(path);
     snapshot.digests[name] = digestOf(bytes);
-    const isShown = bytes.length <= MAX_TEXT_BYTES && !name.includes("node_modules/") && !bytes.includes(0);
+    // A zero byte in a comment must not pass a script off as a binary file.
+    const isText = isScript(path) || !bytes.includes(0);
+    const isShown = isText && bytes.length <= MAX_TEXT_BYTES && !name.split("/").includes("node_modules");
     if (isShown) snapshot.texts[name] = bytes.toString();
   }
   return snapshot;
