@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { enter, extension, openPi, prepare, READY, startPi } from "./support.ts";
+import { command, enter, extension, openPi, prepare, READY, startPi } from "./support.ts";
 
 const MODEL = "claude-sonnet-4-5";
 
@@ -45,4 +45,25 @@ test.runIf(process.platform === "linux")("a click on a link opens it", async () 
   const row = (await enter(pi, "where?", "See the page")).split("\n").findIndex((line) => line.includes("See the"));
   pi.type(`\x1b[<0;8;${row + 1}M\x1b[<0;8;${row + 1}m`);
   await expect.poll(() => box.read("opened"), { timeout: 30_000 }).toBe("http://localhost/page\n");
+});
+
+test("an extension that throws on every key does not keep the keyboard", async () => {
+  const { pi } = await startPi({
+    agent: {
+      "extensions/view.ts": command(
+        "view",
+        'await ctx.ui.custom(() => ({ render: () => ["a view"], handleInput() { throw new Error("bad view"); } }));',
+      ),
+      "extensions/listen.ts": command(
+        "listen",
+        'ctx.ui.onTerminalInput(() => { throw new Error("bad listener"); }); ctx.ui.notify("listening");',
+      ),
+    },
+  });
+  await enter(pi, "/view", "a view");
+  pi.press("escape");
+  expect(await pi.waitFor("bad view")).not.toContain("a view");
+  await enter(pi, "/listen", "listening");
+  pi.type("still typing");
+  await pi.waitFor(/listen\.ts failed.*bad listener[\s\S]*─\n still typing\n─/);
 });

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Component } from "@earendil-works/pi-tui";
 import { formatError } from "../../base/errors.ts";
 import { shortenPath } from "../../base/paths.ts";
@@ -26,7 +26,8 @@ function showTitle({ screen, runtime }: App): void {
 }
 
 function describeFailure({ extensionPath, event, error, stack }: ExtensionError): string {
-  const place = stack?.split("\n").find((line) => /^\s+at /.test(line));
+  const frames = stack?.split("\n").filter((line) => /^\s+at /.test(line));
+  const place = frames?.find((line) => line.includes(dirname(extensionPath))) ?? frames?.[0];
   return plainText(`${shortenPath(extensionPath)} failed in ${event}: ${error}${place ? `\n  ${place.trim()}` : ""}`);
 }
 

@@ -3,11 +3,10 @@ import { shortenPath } from "../../base/paths.ts";
 import type { TrustAnswer } from "../../loader/trust/resolve.ts";
 import type { TrustReview } from "../../loader/trust/review.ts";
 import { theme } from "../../ui/theme/active.ts";
+import { renderDiff } from "../../ui/tools/diff.ts";
 import { showDialog } from "./screen/dialogs.ts";
 import { PagedChoice } from "./screen/paged-choice.ts";
 import type { Screen } from "./screen/screen.ts";
-
-const DIFF_COLORS = { "+": "toolDiffAdded", "-": "toolDiffRemoved", "@": "dim" } as const;
 
 /** The first answer is preselected, and it never grants anything. */
 function answersFor({ state }: TrustReview): [TrustAnswer | undefined, string][] {
@@ -45,14 +44,8 @@ function titleFor({ state, root }: TrustReview): string {
 }
 
 function reviewLines({ state, loads, changes }: TrustReview): string[] {
-  const paintLine = (line: string): string =>
-    theme.fg(DIFF_COLORS[line[0] as keyof typeof DIFF_COLORS] ?? "toolDiffContext", line);
   return [
-    ...changes.flatMap(({ type, path, diff }) => [
-      theme.bold(`${type} ${path}`),
-      ...diff.split("\n").map(paintLine),
-      "",
-    ]),
+    ...changes.flatMap(({ type, path, diff }) => [theme.bold(`${type} ${path}`), ...renderDiff(diff).split("\n"), ""]),
     theme.bold(state === "trusted" ? "It loads:" : "It would load:"),
     ...loads.map((line) => `  ${line}`),
   ];

@@ -1,6 +1,5 @@
 import {
   type Component,
-  Container,
   Text,
   type TuiMouseEvent,
   type TuiMouseEventResult,
@@ -10,6 +9,7 @@ import {
 import { errorMessage } from "../../base/errors.ts";
 import { plainLine } from "../../base/plain-text.ts";
 import { theme } from "../theme/active.ts";
+import { stack } from "./stack.ts";
 
 /** pi-tui stops on a line that is wider than the screen, and loses its place on one that holds a line break. */
 function fit(lines: readonly string[], width: number): readonly string[] {
@@ -75,11 +75,7 @@ export class Guarded implements Component {
  * `fallback` is drawn. When it declines, there is only `fallback`.
  */
 export function drawGuarded(what: string, draw: () => Component | undefined, fallback: () => Component[]): Component[] {
-  const recover = (error: unknown): Component => {
-    const stack = new Container();
-    stack.children = [failureNotice(what, error), ...fallback()];
-    return stack;
-  };
+  const recover = (error: unknown): Component => stack([failureNotice(what, error), ...fallback()]);
   try {
     const drawn = draw();
     return drawn ? [new Guarded(drawn, recover)] : fallback();

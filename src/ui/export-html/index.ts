@@ -29,7 +29,7 @@ function renderBranch(run: SessionEntry[], index: number): Content {
   return html`<details class="branch"><summary>Other branch ${index + 1}</summary>${origin}${renderEntries(run)}</details>`;
 }
 
-export function renderSessionPage(session: ReadonlySessionManager): string {
+function renderSessionPage(session: ReadonlySessionManager): string {
   const entries = session.getEntries();
   const branch = session.getBranch();
   const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));

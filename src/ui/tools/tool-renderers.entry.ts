@@ -1,8 +1,9 @@
-import { type Component, Container, Text } from "@earendil-works/pi-tui";
+import { type Component, Text } from "@earendil-works/pi-tui";
 import { plainLine } from "../../base/plain-text.ts";
 import type { AgentToolResult } from "../../core/agent/types.ts";
 import type { ToolRenderContext, ToolRenderers } from "../../core/extensions/types.ts";
 import { Preview, type PreviewOptions } from "../components/preview.ts";
+import { stack } from "../components/stack.ts";
 import { textOf } from "../format.ts";
 import { highlightCode, paintLines } from "../highlight/ansi.ts";
 import { getLanguageFromPath } from "../highlight/languages.ts";
@@ -12,10 +13,6 @@ import { renderDiff } from "./diff.ts";
 
 /** A call that took less than this is not worth a line about its duration. */
 const NOTABLE_MS = 2_000;
-
-function stack(...children: Component[]): Component {
-  return Object.assign(new Container(), { children });
-}
 
 function paintAsFile(args: unknown): (text: string) => string[] {
   const language = getLanguageFromPath(argument(args, "path"));
@@ -31,10 +28,10 @@ function renderCall(name: string, args: unknown, { expanded }: ToolRenderContext
   // A command is what the user may have to stop, so far more of it shows than of other arguments.
   const heading = new Preview(subject || qualifier, { expanded, rows: name === "bash" ? 40 : 3, paint });
   const content = name === "write" ? argument(args, "content") : "";
-  return stack(
+  return stack([
     (subject || qualifier).trim() ? heading : new Text(label, 0, 0),
     new Preview(content, { expanded, rows: 10, paint: paintAsFile(args) }),
-  );
+  ]);
 }
 
 function outputOf(
@@ -56,7 +53,7 @@ function renderResult(name: string, result: AgentToolResult, context: ToolRender
   const [text, options] = outputOf(name, result, context);
   const { expanded, durationMs = 0 } = context;
   const duration = durationMs < NOTABLE_MS ? "" : theme.fg("dim", `took ${(durationMs / 1000).toFixed(1)}s`);
-  return stack(new Preview(text, { ...options, expanded }), new Text(duration, 0, 0));
+  return stack([new Preview(text, { ...options, expanded }), new Text(duration, 0, 0)]);
 }
 
 /** How a tool without renderers of its own is drawn. The built-in tools are known by name. */

@@ -3,6 +3,20 @@ import { failureNotice, Guarded } from "../../../ui/components/guarded.ts";
 
 const contained = new WeakSet<Component>();
 
+export function catching<Result>(
+  handle: (data: string) => Result,
+  onFault: (error: unknown) => void,
+): (data: string) => Result | undefined {
+  return (data) => {
+    try {
+      return handle(data);
+    } catch (error) {
+      onFault(error);
+      return undefined;
+    }
+  };
+}
+
 /** Guards an extension's component in place, because pi-tui tracks focus and overlays by identity. */
 export function contain<Drawn extends Component>(component: Drawn, onFault?: (error: unknown) => void): Drawn {
   if (typeof component?.render !== "function") throw new TypeError("a component needs a render(width) method");
@@ -13,6 +27,9 @@ export function contain<Drawn extends Component>(component: Drawn, onFault?: (er
     if (onFault) process.nextTick(onFault, error);
     return failureNotice("An extension's component", error);
   });
+  const handleInput = component.handleInput?.bind(component);
+  // One that has the keyboard and cannot take keys would leave the user no way out.
+  if (handleInput && onFault) component.handleInput = catching(handleInput, onFault);
   return Object.assign(component, {
     render: guarded.render.bind(guarded),
     invalidate: guarded.invalidate.bind(guarded),

@@ -5,7 +5,7 @@ import { getEditorTheme } from "../../../ui/theme/widgets.ts";
 import type { View } from "../app.ts";
 import { showError } from "../screen/notices.ts";
 import { editorText, pasteIntoEditor, type Screen, setEditorText } from "../screen/screen.ts";
-import { contain } from "./contain.ts";
+import { catching, contain } from "./contain.ts";
 
 /** Makes an extension's editor do what the default one does, except where it has handlers of its own. */
 function connect(editor: EditorComponent, { defaultEditor: base }: Screen): EditorComponent {
@@ -27,7 +27,7 @@ function connect(editor: EditorComponent, { defaultEditor: base }: Screen): Edit
 export function createEditorControls({ screen, completion }: View): EditorControls {
   let current: EditorFactory | undefined;
 
-  /** Without an editor that can be drawn, the user could not even ask for a reload. */
+  /** Without an editor that works, the user could not even ask for a reload. */
   function fallBack(error: unknown): void {
     showError(screen, error);
     setEditorComponent(undefined);
@@ -55,6 +55,7 @@ export function createEditorControls({ screen, completion }: View): EditorContro
     setEditorText: (text) => setEditorText(screen, text),
     pasteToEditor: (text) => pasteIntoEditor(screen, text),
     addAutocompleteProvider: (wrap) => completion.addWrapper(wrap),
-    onTerminalInput: (handler) => screen.tui.addInputListener(handler),
+    // A listener that fails must not take the key with it. Its error is reported like any that nobody caught.
+    onTerminalInput: (handler) => screen.tui.addInputListener(catching(handler, (error) => void Promise.reject(error))),
   };
 }

@@ -22,9 +22,9 @@ function suspend(screen: Screen): void {
   }
 }
 
-async function editInOwnEditor({ screen, runtime }: App): Promise<void> {
+async function editInOwnEditor(screen: Screen): Promise<void> {
   const { editExternally } = await import("../../../ui/external-editor.ts");
-  const command = runtime.session.settingsManager.getExternalEditorCommand();
+  const command = screen.externalEditor;
   const edited = await editExternally(screen.tui, editorText(screen), command);
   if (edited === undefined)
     confirmDone(screen, `${command} failed, so the text is unchanged. Set $EDITOR to choose another.`);
@@ -64,7 +64,7 @@ function keyActions(app: App): Partial<Record<AppKeybinding, () => unknown>> {
     (await import("../commands/models.ts")).cycleModel(app, direction);
   return {
     "app.suspend": () => suspend(screen),
-    "app.editor.external": () => editInOwnEditor(app),
+    "app.editor.external": () => editInOwnEditor(screen),
     "app.tools.expand": () => transcript.toggleExpanded(),
     "app.thinking.toggle": () => toggleThinking(app),
     "app.thinking.cycle": () =>

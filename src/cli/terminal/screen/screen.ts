@@ -10,6 +10,7 @@ import { getAgentDir } from "../../../base/paths.ts";
 import { plainText } from "../../../base/plain-text.ts";
 import { readSettingsFile, userSettingsPath } from "../../../base/settings/file.ts";
 import type { Settings } from "../../../base/settings/types.ts";
+import { stack } from "../../../ui/components/stack.ts";
 import { CustomEditor } from "../../../ui/custom-editor.ts";
 import { KeybindingsManager } from "../../../ui/keybindings.ts";
 import { initTheme } from "../../../ui/theme/active.ts";
@@ -59,10 +60,6 @@ export interface Screen extends Pick<Layout, "history"> {
   start(): void;
   /** Gives the terminal back. The conversation, if there was one, stays in its scrollback. */
   close(): void;
-}
-
-function stack(children: Component[]): Container {
-  return Object.assign(new Container(), { children });
 }
 
 /** A broken file is reported once the agent has loaded it too. */
