@@ -12,7 +12,9 @@ function largeRepository({ workDir }: Setup): string {
   const dir = join(workDir, "repositories", "team", "large");
   if (existsSync(dir)) return dir;
   const git = (...args: string[]): unknown =>
-    execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], { cwd: dir });
+    execFileSync("git", ["-c", "gc.auto=0", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], {
+      cwd: dir,
+    });
   writeFiles(dir, { "extensions/main.ts": extensionWithTool("large") });
   git("init", "--quiet", "--initial-branch=main");
   for (const commit of range(10)) {
