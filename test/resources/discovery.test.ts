@@ -304,3 +304,10 @@ test("a context file may link to Markdown, but not to a key", async () => {
   expect((await print()).stderr).toContain("which is not Markdown");
   expect(model.requests[0].system.match(/shared-notes|private-key/g)).toEqual(["shared-notes"]);
 });
+
+test("an extension given to -e has the command line as its source", async () => {
+  const box = sandbox();
+  const path = join(box.writeProject({ "a.ts": extensionSource("a") }), "a.ts");
+  const { byName } = await loaded(box, ["-e", "a.ts"]);
+  expect(byName.a.sourceInfo).toEqual({ path, source: "cli", scope: "temporary", origin: "top-level" });
+});

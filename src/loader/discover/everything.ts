@@ -3,11 +3,10 @@ import type { Diagnostic } from "../../base/diagnostics.ts";
 import { getPackageDir, resolvePath } from "../../base/paths.ts";
 import type { SettingsManager } from "../../base/settings/manager.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "../../base/settings/types.ts";
-import type { PathMetadata } from "../../core/resources.ts";
 import type { InstalledPackage } from "../../registry/types.ts";
 import type { DefaultResourceLoaderOptions } from "../resource-options.ts";
 import { isAdjustment, verdictOf } from "./filters.ts";
-import { BUILT_IN_SOURCE, type Discovery, type Resource, rankResources } from "./resource.ts";
+import { BUILT_IN_SOURCE, type Discovery, FROM_FLAG, type Resource, rankResources } from "./resource.ts";
 import { projectConfigDir, resourcesAt, sharedSkillFolders, topLevelResources } from "./top-level.ts";
 
 export interface PackageDiscovery extends Discovery {
@@ -33,7 +32,6 @@ const OPTION_NAMES = {
   prompts: { off: "noPromptTemplates", paths: "additionalPromptTemplatePaths" },
   themes: { off: "noThemes", paths: "additionalThemePaths" },
 } as const;
-const FROM_FLAG: PathMetadata = { source: "cli", scope: "temporary", origin: "top-level" };
 
 function flagPaths(options: DefaultResourceLoaderOptions, kind: ResourceKind): string[] {
   const { paths } = OPTION_NAMES[kind];

@@ -9,7 +9,7 @@ import type { InstalledPackage, PackageFolder } from "../../registry/types.ts";
 import { isEmpty, type PackageContents, readContents } from "./contents.ts";
 import { packageFilter, verdictOf } from "./filters.ts";
 import { readManifest } from "./manifest.ts";
-import { type Discovery, type Resource, toResource } from "./resource.ts";
+import { type Discovery, FROM_FLAG, type Resource, toResource } from "./resource.ts";
 
 /** The folder that a package's filters and relative paths start from. */
 export function baseDirOf(root: string): string {
@@ -68,7 +68,13 @@ export function packageResources(installed: InstalledPackage): Discovery & { con
   const filters: Partial<FilteredPackage> = typeof entry === "string" ? {} : entry;
   const switches = new Map(RESOURCE_KINDS.map((kind) => [kind, switchFor(kind, filters, delta, baseDir)]));
   const resources = resourcesOf(contents, { source, scope, origin: "package", baseDir });
-  for (const resource of resources) resource.enabled = Boolean(switches.get(resource.kind)?.(resource.path));
+  const isFlagPath = scope === "temporary" && installed.parsed.type === "local";
+  for (const resource of resources) {
+    const { kind, path } = resource;
+    resource.enabled = Boolean(switches.get(kind)?.(path));
+    // As in Pi, an extension at a path given to `-e` belongs to the command line and not to a package.
+    if (isFlagPath && kind === "extensions") resource.sourceInfo = { path, ...FROM_FLAG };
+  }
 
   const wanted = contents.defects.filter(({ kind }) => !kind || filters[kind]?.length !== 0);
   const diagnostics = [...wanted.map(({ kind: _, ...diagnostic }) => diagnostic), ...contents.warnings];

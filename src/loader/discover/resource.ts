@@ -5,6 +5,7 @@ import { type PathMetadata, type PluginOrigin, type SourceInfo, sourceRank } fro
 
 /** The `source` of the skills that ship with Pier and need no install. */
 export const BUILT_IN_SOURCE = "builtin";
+export const FROM_FLAG: PathMetadata = { source: "cli", scope: "temporary", origin: "top-level" };
 
 export interface FoundFile {
   path: string;
