@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TUI } from "@earendil-works/pi-tui";
+import { defaultEditorCommand } from "../base/editor-command.ts";
 import { readText } from "../base/files.ts";
 
 /** Hands the terminal to the user's editor. Gives the saved text, or undefined if the editor failed. */
 export async function editExternally(tui: TUI, text: string, command?: string): Promise<string | undefined> {
   const { spawn } = process.getBuiltinModule("node:child_process");
   const windows = process.platform === "win32";
-  const editor = command || process.env.VISUAL || process.env.EDITOR || (windows ? "notepad" : "nano");
+  const editor = command || defaultEditorCommand();
   const folder = mkdtempSync(join(tmpdir(), "pier-edit-"));
   const file = join(folder, "message.md");
   writeFileSync(file, text);

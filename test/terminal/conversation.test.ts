@@ -130,3 +130,13 @@ test("the footer follows the branch", async () => {
   execFileSync("git", ["symbolic-ref", "HEAD", "refs/heads/feature/x"], { cwd: box.project, env: box.env });
   await pi.waitFor("project (feature/x)");
 });
+
+test("/new during a turn returns what was queued to the editor", async () => {
+  const { pi } = await startPi({ replies: [heldReply("Starting").reply] });
+  pi.submit("begin");
+  await pi.waitFor("Starting");
+  pi.submit("not yet sent");
+  await pi.waitFor("Steering: not yet sent");
+  pi.submit("/new");
+  expect(await pi.waitFor("Started a new conversation")).toMatch(/─\n not yet sent\n─/);
+});

@@ -3,7 +3,7 @@ import type { AgentSession } from "../../../core/agent/session.ts";
 import { UserMessageSelectorComponent } from "../../../ui/selectors/fork.ts";
 import { TreeSelectorComponent } from "../../../ui/selectors/tree.ts";
 import type { App } from "../app.ts";
-import { stopWork } from "../input/queue.ts";
+import { leaveSession, stopWork } from "../input/queue.ts";
 import { showDialog } from "../screen/dialogs.ts";
 import { attempt, confirmDone } from "../screen/notices.ts";
 import { pickKey } from "../screen/pick.ts";
@@ -76,7 +76,8 @@ export async function navigateTree(app: App): Promise<void> {
   }
 }
 
-export async function forkSession({ screen, runtime, inbox }: App): Promise<void> {
+export async function forkSession(app: App): Promise<void> {
+  const { screen, runtime } = app;
   requireMessages(runtime.session);
   const messages = runtime.session.getUserMessagesForForking().map(({ entryId, text }) => ({ id: entryId, text }));
   const entryId = await showDialog<string>(
@@ -84,7 +85,7 @@ export async function forkSession({ screen, runtime, inbox }: App): Promise<void
     (done, cancel) => new UserMessageSelectorComponent(messages, done, cancel),
   );
   if (!entryId) return;
-  const { cancelled, selectedText } = await inbox.holdDuring(() => runtime.fork(entryId));
+  const { cancelled, selectedText } = await leaveSession(app, () => runtime.fork(entryId));
   if (cancelled) return;
   returnToEditor(screen, [selectedText]);
   confirmDone(screen, "Forked into a new conversation");

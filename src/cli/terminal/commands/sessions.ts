@@ -2,22 +2,24 @@ import { shortenPath } from "../../../base/paths.ts";
 import { plainLine } from "../../../base/plain-text.ts";
 import { plural } from "../../../base/quantities.ts";
 import type { App } from "../app.ts";
+import { leaveSession } from "../input/queue.ts";
 import { confirmDone } from "../screen/notices.ts";
 import { showTable } from "../screen/table.ts";
 import { askAboutMissingFolder, pickSession } from "./pick-session.ts";
 
 export async function newSession(app: App): Promise<void> {
-  const { cancelled } = await app.inbox.holdDuring(() => app.runtime.newSession());
+  const { cancelled } = await leaveSession(app, () => app.runtime.newSession());
   if (!cancelled) confirmDone(app.screen, "Started a new conversation");
 }
 
-export async function resumeSession({ screen, runtime, inbox }: App): Promise<void> {
+export async function resumeSession(app: App): Promise<void> {
+  const { screen, runtime } = app;
   const { session, cwd } = runtime;
   const current = { path: session.sessionFile, rename: (name: string) => session.setSessionName(name) };
   const path = await pickSession(screen, { cwd, dir: session.sessionManager.getCustomSessionDir(), current });
   if (!path || path === current.path) return;
   const onMissingCwd = (missing: string) => askAboutMissingFolder(screen, missing);
-  const { cancelled } = await inbox.holdDuring(() => runtime.switchSession(path, { onMissingCwd }));
+  const { cancelled } = await leaveSession(app, () => runtime.switchSession(path, { onMissingCwd }));
   if (!cancelled) confirmDone(screen, "Resumed");
 }
 

@@ -46,7 +46,7 @@ function createInterrupt(app: App): () => unknown {
     const { session } = runtime;
     if (session.isBashRunning) return session.abortBash();
     if (!session.isIdle || activity.isBusy || inbox.isHeld) {
-      takeQueuedBack(app);
+      takeQueuedBack(app, inbox.takeBack());
       return stopWork(app);
     }
     if (problems.dismiss()) return;
@@ -72,7 +72,7 @@ function keyActions(app: App): Partial<Record<AppKeybinding, () => unknown>> {
     "app.model.cycleForward": cycleModel("forward"),
     "app.model.cycleBackward": cycleModel("backward"),
     "app.model.select": enter("/model"),
-    "app.message.dequeue": () => takeQueuedBack(app),
+    "app.message.dequeue": () => takeQueuedBack(app, inbox.takeBack()),
     "app.message.copy": () =>
       tui instanceof TuiAltScreen && !tui.getCopyOnSelect() && tui.hasActiveSelection()
         ? tui.copyActiveSelectionToClipboard()
