@@ -1,3 +1,4 @@
+import { defaultEditorCommand } from "../editor-command.ts";
 import { findProjectRoot, getAgentDir, isPersonalRoot, resolvePath } from "../paths.ts";
 import { SettingsWithAccessors } from "./accessors.ts";
 import { projectSettingsPath, userSettingsPath } from "./file.ts";
@@ -113,8 +114,7 @@ export class SettingsManager extends SettingsWithAccessors {
   }
 
   getExternalEditorCommand(): string {
-    const { VISUAL, EDITOR } = process.env;
-    return this.merged.externalEditor || VISUAL || EDITOR || (process.platform === "win32" ? "notepad" : "vi");
+    return this.merged.externalEditor || defaultEditorCommand();
   }
 
   setProjectPackages(packages: PackageSource[]): void {

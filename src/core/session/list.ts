@@ -8,6 +8,8 @@ import { readHeader } from "./read.ts";
 
 /** How long listing may hold up the terminal before it reports and lets keys through. */
 const SLICE_MS = 25;
+/** The first slices are short, so that the newest sessions are drawn at once. */
+const FIRST_SLICE_MS = 2;
 
 function isSpeech(role: string): boolean {
   return role === "user" || role === "assistant";
@@ -77,7 +79,8 @@ export async function listSessions(
   const paths = listSessionFiles(dir);
   const sessions: SessionInfo[] = [];
   const sorted = (): SessionInfo[] => sessions.toSorted((a, b) => b.modified.getTime() - a.modified.getTime());
-  let sliceEnd = Date.now() + SLICE_MS;
+  let sliceMs = FIRST_SLICE_MS;
+  let sliceEnd = Date.now() + sliceMs;
   for (const [index, path] of paths.entries()) {
     signal?.throwIfAborted();
     const session = peekFile(path, (fd) => describeSession(path, fd));
@@ -85,7 +88,8 @@ export async function listSessions(
     if (Date.now() < sliceEnd && index + 1 < paths.length) continue;
     onProgress?.(index + 1, paths.length, sorted());
     await setImmediate();
-    sliceEnd = Date.now() + SLICE_MS;
+    sliceMs = Math.min(2 * sliceMs, SLICE_MS);
+    sliceEnd = Date.now() + sliceMs;
   }
   return sorted();
 }
