@@ -17,6 +17,8 @@ const HOT_PATHS: Record<string, string[]> = {
   print: [...AGENT, "src/cli/agent/print.ts"],
   rpc: [...AGENT, "src/cli/rpc/run.ts"],
   packages: ["src/loader/discover/package-set.ts", "src/loader/extension-set.ts"],
+  // What extensions subclass or read as they load, in any mode.
+  widgets: ["tui", "keys", "components/box", "components/text"].map((name) => `@earendil-works/pi-tui/dist/${name}.js`),
   openai: [`${PI_AI}/api/openai-completions.js`],
   anthropic: [`${PI_AI}/api/anthropic-messages.js`],
 };
