@@ -61,6 +61,20 @@ test("a cache that cannot be written costs only time", async () => {
   expect(await report(box)).toEqual({ value: 1, compiled: true });
 });
 
+test("a fault in a file that may never be imported does not stop an install", async () => {
+  const npm = await registry();
+  npm.publish(
+    { name: "kit", version: "1.0.0", pi: { extensions: ["index.ts"] } },
+    {
+      "index.ts": `export const later = () => import("./later.ts"); ${reporting("1")}`,
+      "later.ts": "import './absent.ts'; const =",
+    },
+  );
+  const box = sandbox(npm.env);
+  await box.ok(["install", "npm:kit"]);
+  expect(await report(box, [])).toBe(1);
+});
+
 test("an install fills the cache, and an edit within the store is still seen", async () => {
   const npm = await registry();
   npm.publish({ name: "dep", version: "1.0.0", type: "module", main: "i.js" }, { "i.js": "export const value = 1" });

@@ -3,7 +3,7 @@ import { Module } from "node:module";
 import { Script } from "node:vm";
 import { loadEntry } from "../../base/bundle.ts";
 import type * as Compiler from "./compiler.entry.ts";
-import { type CachedFile, markChanged, type Pack } from "./pack.ts";
+import { type CachedFile, findInPack, markChanged, type Pack } from "./pack.ts";
 
 /** File times advance in ticks, so a file changed within the last one could change again and keep its times. */
 const TICK_MS = 50;
@@ -39,7 +39,7 @@ export function isCurrent({ path, stamp, hash }: CachedFile): boolean {
 
 /** The compiled form of what the file holds now. Throws a `SourceFault` if it does not compile. */
 export function compiledFile(pack: Pack, path: string): CachedFile {
-  const cached = pack.files.get(path);
+  const cached = findInPack(pack, path);
   const stamp = stampOf(path);
   if (stamp && cached?.stamp === stamp) return cached;
   const source = readFileSync(path);
@@ -52,6 +52,18 @@ export function compiledFile(pack: Pack, path: string): CachedFile {
   pack.files.set(path, file);
   markChanged(pack);
   return file;
+}
+
+/** Has V8 parse a file now, to spare its first run that. If V8 refuses it, that run says so. */
+export function prepareBytecode(pack: Pack, file: CachedFile): void {
+  if (file.bytecode || file.script || file.evalsImport) return;
+  try {
+    file.bytecode = new Script(file.code.toString(), { filename: file.path }).createCachedData();
+  } catch {
+    return;
+  }
+  file.isBytecodePartial = true;
+  markChanged(pack);
 }
 
 type Wrapper = (...variables: unknown[]) => unknown;
@@ -67,7 +79,8 @@ export function wrapperOf(pack: Pack, file: CachedFile): Wrapper {
   if (file.evalsImport) return compileWithNode(file);
   if (!file.script) {
     file.script = new Script(file.code, { filename: file.path, cachedData: file.bytecode });
-    if (!file.bytecode || file.script.cachedDataRejected) markChanged(pack);
+    if (!file.bytecode || file.isBytecodePartial || file.script.cachedDataRejected) markChanged(pack);
+    file.isBytecodePartial = undefined;
     file.bytecode = undefined;
   }
   return file.script.runInThisContext();

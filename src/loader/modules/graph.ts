@@ -2,11 +2,11 @@
 import { isBuiltin } from "node:module";
 import { type Diagnostic, formatLocation } from "../../base/diagnostics.ts";
 import { readText, realPath } from "../../base/files.ts";
-import { compiledFile, compiler } from "./cache.ts";
+import { compiledFile, compiler, prepareBytecode } from "./cache.ts";
 import { type CompiledFile, isScript, isSourceFault, isTypeScript, type LazyImport } from "./compiled.ts";
 import { diagnose, findSpecifier } from "./diagnose.ts";
 import { isHostSpecifier } from "./host-names.ts";
-import { type CachedFile, openPack, type Pack, savePacks } from "./pack.ts";
+import { type CachedFile, openPack, type Pack, reserveOf, savePacks } from "./pack.ts";
 import { COMPILER_HELPERS, isDependencyOf, isPathSpecifier, notFound, resolveFile } from "./resolve.ts";
 
 export interface ImportSite {
@@ -17,8 +17,9 @@ export interface ImportSite {
 interface Walk {
   follows(site: ImportSite, importer: CachedFile): boolean;
   enters(path: string): boolean;
-  /** `isLazy`: the importer is reached only through `import()`. */
+  /** `isLazy`: the importer is reached through an import that may never run. */
   onFault(error: unknown, importer: string, isLazy: boolean): void;
+  onFile?(file: CachedFile, pack: Pack): void;
 }
 
 function importSites({ imports, lazyImports }: Pick<CompiledFile, "imports" | "lazyImports">): ImportSite[] {
@@ -27,22 +28,26 @@ function importSites({ imports, lazyImports }: Pick<CompiledFile, "imports" | "l
 }
 
 function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
-  const entryPack = openPack(agentDir, entry);
-  const reached = new Map<string, Pack>([[entry, entryPack]]);
+  const reached = new Map<string, Pack>([[entry, openPack(agentDir, entry)]]);
+  const lazy = new Set<string>();
   for (const [path, pack] of reached) {
     if (!isScript(path)) continue;
     try {
       const file = compiledFile(pack, path);
+      walk.onFile?.(file, pack);
       for (const site of importSites(file)) {
         const { specifier, kind } = site;
         if (!walk.follows(site, file) || isBuiltin(specifier) || isHostSpecifier(specifier)) continue;
         const target = resolveFile(pack, file, specifier, kind === "require" ? "require" : "import");
-        if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path, pack !== entryPack);
+        if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path, lazy.has(path));
+        const isLazy = lazy.has(path) || kind === "dynamic" || (kind === "require" && isDependencyOf(entry, path));
+        if (target && !isLazy && lazy.delete(target)) reached.delete(target);
         if (!target || reached.has(target) || !walk.enters(target)) continue;
-        reached.set(target, kind === "dynamic" ? openPack(agentDir, target) : pack);
+        if (isLazy) lazy.add(target);
+        reached.set(target, kind === "dynamic" && file.format !== "async" ? reserveOf(pack) : pack);
       }
     } catch (error) {
-      walk.onFault(error, path, pack !== entryPack);
+      walk.onFault(error, path, lazy.has(path));
     }
   }
   return [...reached.keys()];
@@ -51,8 +56,8 @@ function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
 /** A guess, for the imports that are not static. A wrong one only moves compiling between install and first start. */
 function runsAtLoad(entry: string, { kind, specifier }: ImportSite, importer: CachedFile): boolean {
   if (kind === "static") return true;
-  if (!isPathSpecifier(specifier) || isDependencyOf(entry, importer.path)) return false;
-  return kind === "require" || importer.format === "async";
+  if (kind === "require" && importer.format === "commonjs") return true;
+  return isPathSpecifier(specifier) && !isDependencyOf(entry, importer.path);
 }
 
 /**
@@ -65,6 +70,8 @@ export function precompile(entries: string[], agentDir: string): Diagnostic[] {
     walkImports(entry, agentDir, {
       follows: (site, importer) => runsAtLoad(entry, site, importer),
       enters: () => true,
+      // What may never run is not worth the install's time twice.
+      onFile: (file, pack) => pack === openPack(agentDir, entry) && prepareBytecode(pack, file),
       onFault(error, importer, isLazy) {
         if (isLazy) return;
         const problem = diagnose(error, importer);

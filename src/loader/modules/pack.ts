@@ -23,12 +23,16 @@ export interface CachedFile extends Omit<CompiledFile, "code"> {
   /** Bytes until first use. */
   code: string | Buffer;
   bytecode?: Buffer;
+  /** The bytecode was made before the file ever ran, so it lacks the functions that a run compiles. */
+  isBytecodePartial?: boolean;
   script?: Script;
 }
 
 /** What loading one entry point compiles, kept in a single file, since a read costs more than what it reads. */
 export interface Pack {
   agentDir: string;
+  /** The entry point of the extension that it serves. */
+  entry: string;
   /** The pack's own file. */
   path: string;
   files: Map<string, CachedFile>;
@@ -96,7 +100,7 @@ export function packsDir(agentDir: string): string {
 /** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */
 export function openPack(agentDir: string, entryPath: string): Pack {
   const path = join(packsDir(agentDir), crc32(entryPath).toString(16));
-  const pack = openPacks.get(path) ?? { agentDir, path, ...readPack(path) };
+  const pack = openPacks.get(path) ?? { agentDir, entry: entryPath, path, ...readPack(path) };
   openPacks.set(path, pack);
   return pack;
 }
@@ -112,4 +116,27 @@ export function releaseBytes({ files, bytes }: Pack): void {
     file.bytecode &&= Buffer.from(file.bytecode);
   }
   structuredClone(bytes.buffer, { transfer: [bytes.buffer as ArrayBuffer] });
+}
+
+/**
+ * What `import()` loads goes into a pack of its own, so that a start does not read what it may never run. A module
+ * that waits at its top level is probably waiting for that import, and keeps it.
+ */
+export function packForLazyImport(pack: Pack, importer: CachedFile, path: string): Pack {
+  return importer.format === "async" ? pack : Object.assign(openPack(pack.agentDir, path), { entry: pack.entry });
+}
+
+/** Holds what was compiled ahead for an entry point's `import()` calls, until a run shows which pack needs it. */
+export function reserveOf({ agentDir, entry }: Pack): Pack {
+  return Object.assign(openPack(agentDir, `${entry}?reserve`), { entry });
+}
+
+export function findInPack(pack: Pack, path: string): CachedFile | undefined {
+  if (pack.files.has(path)) return pack.files.get(path);
+  const reserved = reserveOf(pack).files.get(path);
+  if (reserved) {
+    pack.files.set(path, reserved);
+    markChanged(pack);
+  }
+  return reserved;
 }

@@ -10,7 +10,7 @@ import { hostFile, hostNamespaceOfFile } from "./host.ts";
 import { logImport } from "./import-log.ts";
 import { type Instance, instanceOf, isEsModule, type Link, nodeRequire, requireCacheFor } from "./instances.ts";
 import { type Namespace, viewAsNamespace } from "./namespace.ts";
-import { type CachedFile, openPack } from "./pack.ts";
+import { type CachedFile, packForLazyImport } from "./pack.ts";
 import {
   type Condition,
   candidateFiles,
@@ -45,7 +45,6 @@ export function namespaceOf(instance: Instance, honourDefault: boolean): Namespa
   return isEsModule(instance) ? instance.namespace : viewAsNamespace(() => instance.module.exports, honourDefault);
 }
 
-/** What `import()` loads goes into a pack of its own, so that a start does not read what it may never run. */
 export function linkImport(importer: Instance, specifier: string, isLazy = false): Link {
   if (isBuiltin(specifier)) return { namespace: builtinNamespace(specifier, importer, () => requireFor(importer)) };
   const supplied = findSupplied(importer, specifier, "import");
@@ -53,7 +52,7 @@ export function linkImport(importer: Instance, specifier: string, isLazy = false
   const path = findFile(importer, specifier, "import");
   const standsFor = hostNamespaceOfFile(path);
   if (standsFor) return { namespace: standsFor };
-  const pack = isLazy ? openPack(importer.pack.agentDir, path) : importer.pack;
+  const pack = isLazy ? packForLazyImport(importer.pack, importer.file as CachedFile, path) : importer.pack;
   const query = isPathSpecifier(specifier) ? /\?.*/.exec(specifier)?.[0] : undefined;
   const instance = instanceOf(importer.scope, pack, path, query);
   return { instance, namespace: namespaceOf(instance, isTypeScript(importer.path)) };
