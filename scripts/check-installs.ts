@@ -37,16 +37,17 @@ async function useInstalledCopy(dir: string, command: string): Promise<void> {
 const work = mkdtempSync(join(tmpdir(), "pier-installs-"));
 try {
   const tarball = (await run(rootDir, "npm", ["pack", "--pack-destination", work])).trim().split("\n").at(-1) ?? "";
-  const sources = { tarball: join(work, tarball), git: `git+${pathToFileURL(rootDir)}` };
-  for (const [name, source] of Object.entries(sources)) {
-    const dir = join(work, name);
-    writeFiles(dir, { "package.json": { private: true } });
-    await run(dir, "npm", ["install", source]);
-    await useInstalledCopy(dir, join(dir, "node_modules", ".bin", "pi"));
-    const exported = 'import { createAgentSession } from "pier-agent"; console.log(typeof createAgentSession)';
-    assert.equal(await run(dir, process.execPath, ["--input-type=module", "--eval", exported]), "function\n");
-    console.log(`Pier works when installed from its ${name}.`);
-  }
+  const [local, global] = [join(work, "local"), join(work, "global")];
+  writeFiles(local, { "package.json": { private: true } });
+  await run(local, "npm", ["install", join(work, tarball)]);
+  await useInstalledCopy(local, join(local, "node_modules", ".bin", "pi"));
+  const exported = 'import { createAgentSession } from "pier-agent"; console.log(typeof createAgentSession)';
+  assert.equal(await run(local, process.execPath, ["--input-type=module", "--eval", exported]), "function\n");
+  console.log("Pier works when installed into a project from its tarball.");
+
+  await run(work, "npm", ["install", "--global", "--prefix", global, `git+${pathToFileURL(rootDir)}`]);
+  await useInstalledCopy(global, join(global, "bin", "pi"));
+  console.log("Pier works when installed globally from a git URL.");
 } finally {
   rmSync(work, { recursive: true, force: true });
 }
