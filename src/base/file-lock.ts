@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { errorCode, PierError } from "./errors.ts";
-import { realPath, uniqueSuffix } from "./files.ts";
+import { makeFolder, realPath, uniqueSuffix } from "./files.ts";
 
 /*
  * A lock is a folder that holds one file, named after its owner. Renaming a prepared folder into place takes the
@@ -46,8 +46,8 @@ function release(lockDir: string, isDone: (owner: string) => boolean): void {
 
 function tryAcquire(lockDir: string, owner: string): boolean {
   const staged = `${lockDir}.${owner}`;
+  makeFolder(staged);
   try {
-    fs.mkdirSync(staged, { recursive: true });
     fs.writeFileSync(join(staged, owner), "");
     fs.renameSync(staged, lockDir);
     return true;

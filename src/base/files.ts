@@ -38,6 +38,25 @@ export function realPath(path: string): string {
   }
 }
 
+/** Why `dir` cannot be written to or created, if so. */
+export function writeFault(dir: string): unknown {
+  if (!fs.existsSync(dir) && dirname(dir) !== dir) return writeFault(dirname(dir));
+  try {
+    return fs.accessSync(dir, fs.constants.W_OK);
+  } catch (error) {
+    return error;
+  }
+}
+
+/** Creates a folder and its parents. Node's own error would report a read-only disk as ENOENT. */
+export function makeFolder(dir: string): void {
+  try {
+    fs.mkdirSync(dir, { recursive: true });
+  } catch (error) {
+    throw (errorCode(error) !== "ENOTDIR" && writeFault(dir)) || error;
+  }
+}
+
 /** A file-name part that no other live process produces. */
 export function uniqueSuffix(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2)}`;
@@ -59,7 +78,7 @@ export function writeFileAtomic(path: string, data: string | Uint8Array, options
   }
   const mode = options.mode ?? replaced?.mode;
   const staged = `${target}.${uniqueSuffix()}.tmp`;
-  fs.mkdirSync(dirname(target), { recursive: true });
+  makeFolder(dirname(target));
   try {
     fs.writeFileSync(staged, data, { mode, flush: options.durable ?? true });
     if (mode !== undefined) fs.chmodSync(staged, mode);

@@ -1,4 +1,5 @@
-const URL_CREDENTIALS = /(:\/\/)[^\s/]+@/g;
+/** The second form is a password with a bare slash in it, which is told from a port by not being a number. */
+const URL_CREDENTIALS = /(:\/\/)(?:[^\s/]+|[\w.%~-]+:(?!\d*\/)[^\s@]{1,500})@/g;
 
 /** Hides the user and password of every URL in `text`. A bare `git@` is a login name, not a secret. */
 export function redactUrls(text: string): string {

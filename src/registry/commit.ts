@@ -11,7 +11,6 @@ import { lockPathOf, settingsPathOf } from "./scope.ts";
 import { packageState, parseEntries, readState, type ScopeState } from "./state.ts";
 import { rememberScope } from "./store/in-use.ts";
 import type { PackageContext, PlannedWrite, Scope } from "./types.ts";
-import { assertWritable } from "./writable.ts";
 
 /*
  * Two files cannot be replaced in one step. So a commit that changes both first writes a lock with the old packages
@@ -131,7 +130,6 @@ export async function transact<Result extends Plan>(
     const result = { ...planned, changes: planned.changes.filter(isNeeded) };
     if (state.entries.length + result.changes.length > 0) rememberScope(context.agentDir, scope);
     if (result.changes.length === 0 && !state.interrupted) return result;
-    assertWritable(scope.dir);
     const changesSettings = result.changes.some(
       ({ before, after }) => canonicalJson(before.entry) !== canonicalJson(after.entry),
     );

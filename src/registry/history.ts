@@ -2,9 +2,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { PierError } from "../base/errors.ts";
 import { readText, writeFileAtomic } from "../base/files.ts";
+import { sourceOf } from "../base/settings/types.ts";
+import { withoutCredentials } from "./git/source.ts";
 import { canonicalJson } from "./lock/file.ts";
 import { scopeStateDir } from "./scope.ts";
-import { type PackageState, packageState, type ScopeState } from "./state.ts";
+import { type PackageState, packageState, type ScopeState, withSource } from "./state.ts";
 
 const FORMAT = 1;
 const KEPT_RECORDS = 50;
@@ -14,6 +16,8 @@ export interface Change {
   key: string;
   before: PackageState;
   after: PackageState;
+  /** In a record: the earlier source had credentials, which the history does not keep. */
+  hadCredentials?: true;
 }
 
 export interface Operation {
@@ -31,6 +35,16 @@ export interface HistoryRecord extends Operation {
 /** A package's place in the list does not count: it shifts whenever another is removed. */
 export function isSameState(a: PackageState, b: PackageState): boolean {
   return canonicalJson([a.entry, a.locked]) === canonicalJson([b.entry, b.locked]);
+}
+
+function withoutSecrets(state: PackageState): PackageState {
+  const { entry } = state;
+  return entry ? { ...state, entry: withSource(entry, withoutCredentials(sourceOf(entry))) } : state;
+}
+
+function asRecorded({ key, before, after }: Change): Change {
+  const recorded = { key: withoutCredentials(key), before: withoutSecrets(before), after: withoutSecrets(after) };
+  return isSameState(before, recorded.before) ? recorded : { ...recorded, hadCredentials: true };
 }
 
 function historyDir(agentDir: string, state: ScopeState): string {
@@ -55,7 +69,7 @@ function readRecord(path: string, state: ScopeState): HistoryRecord | undefined 
   if (format > FORMAT) {
     throw new PierError("HISTORY_TOO_NEW", `${path} was written by a newer Pier`, { hint: "update Pier" });
   }
-  const tookEffect = ({ key, after }: Change): boolean => isSameState(after, packageState(state, key));
+  const tookEffect = ({ key, after }: Change): boolean => isSameState(after, withoutSecrets(packageState(state, key)));
   return path.endsWith(".json") || record.changes.every(tookEffect) ? record : undefined;
 }
 
@@ -88,7 +102,12 @@ export function settleHistory(agentDir: string, state: ScopeState): void {
 export function recordPending(agentDir: string, state: ScopeState, operation: Operation): void {
   const dir = historyDir(agentDir, state);
   const id = Number.parseInt(recordFiles(dir)[0] ?? "0", 10) + 1;
-  const record = { format: FORMAT, id, time: new Date().toISOString(), ...operation };
-  // Private, because a source in settings may hold a password.
-  writeFileAtomic(join(dir, `${id}.pending`), JSON.stringify(record), { mode: 0o600, durable: false });
+  const record = {
+    format: FORMAT,
+    id,
+    time: new Date().toISOString(),
+    ...operation,
+    changes: operation.changes.map(asRecorded),
+  };
+  writeFileAtomic(join(dir, `${id}.pending`), JSON.stringify(record), { durable: false });
 }

@@ -3,11 +3,10 @@ import { mkdirSync, rmSync } from "node:fs";
 import pMap from "p-map";
 import type { Diagnostic } from "../base/diagnostics.ts";
 import { withFileLock } from "../base/file-lock.ts";
-import { uniqueSuffix } from "../base/files.ts";
+import { uniqueSuffix, writeFault } from "../base/files.ts";
 import { type NpmConfig, readNpmConfig } from "./npm/config.ts";
 import { storePath } from "./store/paths.ts";
 import type { PackageContext } from "./types.ts";
-import { writeFault } from "./writable.ts";
 
 const PACKAGES_AT_ONCE = 12;
 

@@ -100,6 +100,15 @@ test.each([
   expect(JSON.parse((await box.ok(["history", "--json"])).stdout)).toHaveLength(1);
 });
 
+test("prune makes room for its own lock on a full disk", async () => {
+  const { box } = await setUp();
+  await box.ok(["install", "npm:kit"]);
+  await box.ok(["remove", "kit"]);
+  const env = { FULL_UNTIL_GONE: join(box.agentDir, "pier/store/v1/resolutions") };
+  expect((await box.run(["install", "npm:kit"], { nodeArgs: FAULTS, env })).stderr).toContain("pi prune");
+  expect((await box.ok(["prune", "--all"], { nodeArgs: FAULTS, env })).stdout).toContain("1 package and 1 download");
+});
+
 test("a read-only agent folder serves what it has, and refuses an install by naming the cause", async () => {
   const { npm, box, commands } = await setUp();
   await box.ok(["install", "npm:kit"]);
@@ -108,8 +117,9 @@ test("a read-only agent folder serves what it has, and refuses an install by nam
   expect(await commands([], readOnly)).toMatchObject({ kit: "kit@1.0.0" });
   await box.ok(["install", "--frozen"], readOnly);
   await box.ok(["verify"], readOnly);
-  expect(await box.run(["install", "npm:other"], readOnly)).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("read-only"),
-  });
+  box.writeProject({ ".pi/extensions/own.ts": "export default () => {};" });
+  for (const command of ["install npm:other", "remove kit", "prune", "trust --yes"]) {
+    const result = await box.run(command.split(" "), readOnly);
+    expect(result, command).toMatchObject({ code: 1, stderr: expect.stringContaining("read-only") });
+  }
 });

@@ -34,6 +34,42 @@ test("each dependent gets a version that it asked for, through conflicts, cycles
   );
 });
 
+test("a plugin finds the peer that its dependent supplies, though another version or copy is at the top", async () => {
+  const { npm, box, list } = await setUp();
+  for (const version of ["1.0.0", "2.0.0"]) library(npm, { name: "zcore", version });
+  for (const [name, range] of Object.entries({ plugin: "2", shared: "2" }))
+    npm.publish(
+      { name, version: "1.0.0", peerDependencies: { zcore: range } },
+      { "index.js": 'exports.core = require("zcore");' },
+    );
+  library(npm, { name: "app", version: "1.0.0", dependencies: { plugin: "1", shared: "1", zcore: "2" } });
+  npm.publish({ name: "kit", version: "2.0.0", dependencies: { app: "1", shared: "1", zcore: "1" } });
+  await box.ok(["install", "npm:kit"]);
+  const app = createRequire(join((await list())[0].path, "package.json"))("app");
+  expect(app.plugin.core).toBe(app.zcore);
+  expect(app.shared.core).toBe(app.zcore);
+});
+
+test("a ring of conflicting versions is closed, and installs from the lock", async () => {
+  const { npm, box, files, machine } = await setUp();
+  for (const [name, version, dependencies] of [
+    ["a", "1.0.0", { b: "1" }],
+    ["b", "1.0.0", { a: "2" }],
+    ["a", "2.0.0", { b: "2" }],
+    ["b", "2.0.0", { a: "1" }],
+  ] as const)
+    library(npm, { name, version, dependencies });
+  npm.publish({ name: "kit", version: "2.0.0", dependencies: { a: "1" } });
+  await box.ok(["install", "npm:kit"]);
+  const other = machine();
+  other.box.writeAgent({ "settings.json": files()[0], "pi-lock.json": files()[1] });
+  await other.box.ok(["install", "--frozen"]);
+  await other.box.ok(["verify"]);
+  let node = createRequire(join((await other.list())[0].path, "package.json"))("a");
+  const majors = [..."babababab"].map((name) => (node = node[name]).version[0]);
+  expect(majors.join("")).toBe("122112211");
+});
+
 test("the lock does not depend on the order in which the registry answers", async () => {
   const { npm, machine } = await setUp();
   for (const version of ["1.0.0", "1.1.0"]) library(npm, { name: "shared", version });

@@ -6,6 +6,7 @@ const {
   KILL_COUNTS = "",
   FAIL_WRITES_TO,
   FAIL_WITH = "ENOSPC",
+  FULL_UNTIL_GONE,
   NO_HARD_LINKS,
   READ_ONLY,
 } = process.env;
@@ -34,6 +35,11 @@ if (FAIL_WRITES_TO) {
   };
   before("writeFileSync", refuse);
   before("openSync", (path, flags) => flags === "w" && refuse(path));
+}
+if (FULL_UNTIL_GONE) {
+  before("mkdirSync", (path) => {
+    if (fs.existsSync(FULL_UNTIL_GONE)) throw fault("ENOSPC", path);
+  });
 }
 if (READ_ONLY) {
   const refuseWith = (code) => (path) => {

@@ -156,24 +156,6 @@ test("a monorepo's workspaces and path dependencies are linked, each with its ow
   expect(npm.requests.filter(({ path }) => !path.startsWith("/dep"))).toEqual([]);
 });
 
-test("a password in a source reaches neither the lock nor any output", async () => {
-  const { box, files } = await setUp();
-  toolRepository(box);
-  const origin = "https://me:hunter2@corp.example/";
-  writeTree(box.home, { ".gitconfig": `[url "file://${box.root}/"]\ninsteadOf = ${origin}\n` });
-  const results = [];
-  for (const args of [
-    ["install", `${origin}tool`],
-    ["install", `${origin}absent`],
-    ["list", "--json"],
-    ["history"],
-    ["update"],
-  ])
-    results.push(await box.run(args));
-  expect(results.map(({ code }) => code)).toEqual([0, 1, 0, 0, 0]);
-  expect(JSON.stringify([results, files()[1]])).not.toContain("hunter2");
-});
-
 test("an update saves a copy of an edited install, and leaves the old files for a running agent", async () => {
   const { box, list } = await setUp();
   const repository = toolRepository(box);

@@ -245,4 +245,7 @@ test("one resource of a package that is off can be switched on, and so can a fil
   await box.ok(["disable", join(box.agentDir, "extensions/own.ts")]);
   await box.ok(["disable", "-l", join(box.agentDir, "extensions/elsewhere.ts")]);
   expect(await commands(["--no-skills"])).toEqual({ stderr: "", b: "b" });
+  await box.ok(["enable", "own"]);
+  await box.ok(["enable", "-l", "elsewhere.ts"]);
+  expect(await commands(["--no-skills"])).toEqual({ stderr: "", b: "b", own: "own", elsewhere: "elsewhere" });
 });

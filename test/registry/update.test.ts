@@ -13,7 +13,7 @@ test("outdated, diff and a dry run show an update; update makes it; rollback und
   npm.publish({ name: "dep", version: "1.1.0" });
   npm.publish(
     { name: "kit", version: "1.2.0", dependencies: { dep: "^1" } },
-    { "skills/new/SKILL.md": `${skill("new")}\x1b[8mhidden` },
+    { "skills/new/SKILL.md": `${skill("new")}\x1b[8mhid\u200bden\u{e0041}` },
   );
   npm.publish({ name: "kit", version: "2.0.0" });
 
@@ -22,7 +22,7 @@ test("outdated, diff and a dry run show an update; update makes it; rollback und
   ]);
   const { stdout: diff } = await box.ok(["diff", "kit"]);
   expect(diff).toMatch(
-    /dep 1\.0\.0 -> 1\.1\.0[\s\S]*--- a\/extensions\/main\.ts[\s\S]*\+name: new[\s\S]*\+<U\+001b>\[8mhidden/,
+    /dep 1\.0\.0 -> 1\.1\.0[\s\S]*--- a\/extensions\/main\.ts[\s\S]*\+name: new[\s\S]*\+\\u\{1b\}\[8mhid\\u\{200b\}den\\u\{e0041\}/,
   );
   expect((await box.ok(["update", "--dry-run"])).stdout).toContain("Would update npm:kit@^1 1.1.0 -> 1.2.0");
   expect(files()).toEqual(before);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { plainLine } from "../../base/plain-text.ts";
+import { visibleText } from "../../base/visible-escapes.ts";
 import { diffPackage } from "../../registry/operations/diff.ts";
 import { withExamples } from "../help.ts";
 import { note, print, printDiagnostics, type Style, styled } from "../output.ts";
@@ -9,14 +10,6 @@ import { type ScopeOptions, scopesInForce, withScopeOptions } from "../packages/
 
 const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
-/** What is under review must be seen whole, so a character that a terminal would act on is spelt out, not dropped. */
-function visible(line: string): string {
-  const unseen = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
-  return line
-    .replace(/\r$/, "")
-    .replace(unseen, (character) => `<U+${character.charCodeAt(0).toString(16).padStart(4, "0")}>`);
-}
-
 async function diff(name: string, options: ScopeOptions): Promise<void> {
   const { scopes, skipped } = scopesInForce(options);
   printDiagnostics(skipped);
@@ -25,9 +18,11 @@ async function diff(name: string, options: ScopeOptions): Promise<void> {
   if (patches.length + dependencies.length === 0) print(`An update would not change the files of ${source} ${from}.`);
   else print(styled("bold", `${source} ${from} -> ${to}`), `: ${counted(patches.length, "file")} changed`);
   for (const line of dependencies) print(`dependency ${plainLine(line)}`);
-  for (const line of patches.flatMap((patch) => patch.replace(/\n$/, "").split("\n"))) {
+  for (const line of patches.flatMap((patch) =>
+    visibleText(patch.replaceAll("\r\n", "\n")).replace(/\n$/, "").split("\n"),
+  )) {
     const style = LINE_STYLES[line[0] ?? ""];
-    print(style ? styled(style, visible(line)) : visible(line));
+    print(style ? styled(style, line) : line);
   }
   if (result.note) note(`${source} is ${result.note}`);
 }

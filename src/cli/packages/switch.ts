@@ -7,7 +7,7 @@ import { readSettingsFile } from "../../base/settings/file.ts";
 import { type Place, topLevelResources } from "../../loader/discover/top-level.ts";
 import { locatePackages } from "../../registry/locate.ts";
 import { matchDeclared, notInstalled } from "../../registry/operations/find.ts";
-import { setEnabled, setFilesEnabled } from "../../registry/operations/switch.ts";
+import { type ResourceTarget, setEnabled, setFilesEnabled } from "../../registry/operations/switch.ts";
 import { settingsPathOf, userScope } from "../../registry/scope.ts";
 import { type Declaration, readState } from "../../registry/state.ts";
 import type { PackageContext, Scope } from "../../registry/types.ts";
@@ -18,7 +18,7 @@ import { type ResourceReport, reportInstalled } from "./report.ts";
 import { currentPlace, packageListsOf, type ScopeOptions, targetScope, withScopeOptions } from "./scopes.ts";
 
 /** A resource goes by its path, by a folder that holds it, or by its name with or without its kind. */
-function isCalled({ kind, path }: ResourceReport, text: string): boolean {
+function isCalled({ kind, path }: ResourceTarget, text: string): boolean {
   const stem = basename(path).replace(/\.\w+$/, "");
   const name = /^(skill|index)$/i.test(stem) && path.includes("/") ? basename(dirname(path)) : stem;
   const wanted = text.replace(/^\.\/|\/$/g, "");
@@ -60,7 +60,10 @@ function switchOwnFiles(
     (scope) => topLevelResources(scope.name, { ...place, settings: readSettingsFile(settingsPathOf(scope)) }).resources,
   );
   const files = statIfPresent(path) ? resources.filter((resource) => isInside(realPath(path), resource.realPath)) : [];
-  if (files.length === 0) throw notInstalled(text);
+  if (files.length === 0) files.push(...resources.filter((resource) => isCalled(resource, text)));
+  if (files.length === 0) {
+    throw notInstalled(text, "name a package from `pi list`, or a resource that is in none; add -l for a project's");
+  }
   setFilesEnabled(context, scopes[0], files, on);
 }
 
@@ -95,7 +98,7 @@ export function defineSwitch(command: Command, on: boolean): void {
     `${pi} pi-subagents prompts              # all of one kind`,
     `${pi} -l pi-subagents                   # your own package, in this project`,
   ])
-    .argument("<package>", "a package's source or name, or the path of a resource that is in no package")
+    .argument("<package>", "a package's source or name, or the path or name of a resource that is in no package")
     .argument("[resources...]", "paths, names or kinds within the package")
     .action((name: string, resources: string[], options: ScopeOptions) => switchPackage(on, name, resources, options));
 }

@@ -11,6 +11,7 @@ import { isCommitId } from "./source.ts";
 
 /** The archive must hold the committed bytes on every machine, whatever the repository's or the user's attributes. */
 const PLAIN_ATTRIBUTES = "* -export-ignore -export-subst -text -eol -filter -ident -working-tree-encoding\n";
+const DISK_HINT = "check that the disk has room (`pi prune` may help), and try again";
 
 async function askRemote(session: Session, url: string, args: string[]): Promise<string> {
   // Git itself reads a repository on this machine without a network.
@@ -46,7 +47,8 @@ export async function listTags(session: Session, url: string): Promise<string[]>
 async function createRepository(session: Session): Promise<string> {
   const dir = join(session.staging, uniqueSuffix());
   const { ok, complaint } = await runGit(session, ["init", "--quiet", "--bare", "--template=", dir]);
-  if (!ok) throw new PierError("GIT_FAILED", "git could not create a repository", { detail: complaint });
+  if (!ok)
+    throw new PierError("GIT_FAILED", "git could not create a repository", { detail: complaint, hint: DISK_HINT });
   fs.mkdirSync(join(dir, "info"), { recursive: true });
   fs.writeFileSync(join(dir, "info", "attributes"), PLAIN_ATTRIBUTES);
   return dir;
@@ -103,7 +105,10 @@ export async function archiveCommit(session: Session, url: string, commit: strin
   const { ok, complaint } = await runGit(session, archive);
   if (!ok) {
     await findCommit(session, dir, url, commit);
-    throw new PierError("GIT_FAILED", `git could not export ${commit} of ${url}`, { detail: complaint });
+    throw new PierError("GIT_FAILED", `git could not export ${commit} of ${url}`, {
+      detail: complaint,
+      hint: DISK_HINT,
+    });
   }
   if (fs.statSync(output).size > MAX_UNPACKED_BYTES) throw tooLarge(url);
   return fs.readFileSync(output);

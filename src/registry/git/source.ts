@@ -16,6 +16,7 @@ const URL_FORM = /^([a-z][a-z\d+.-]*):\/\/([^/]*)(.*)$/i;
 const SCP_FORM = /^([^/:@]+@)?([^/:@]+):(.*)$/;
 const SCP_WITH_USER = /^\w[\w.-]*@\w[\w.-]*:/;
 const LOGIN_WITHOUT_PROTOCOL = /^[^/@]+@[\w-]+(\.[\w-]+)+\//;
+const STRAY_SECRET = /^[\w+]+:\/\/[^/\s]*\s[^/]*@|^(git\+)?https?:[^?]*\?\w+=/i;
 const HOST = /^(\w[\w-]*(\.[\w-]+)*|\[[\da-f:.]+\])(:\d+)?$/i;
 const PROTOCOLS = ["https", "http", "ssh", "git", "file"];
 /** What `git check-ref-format` refuses, and a leading character that git would read as an option or a flag. */
@@ -33,6 +34,12 @@ export function isCommitId(ref: string): boolean {
 /** A user name is how ssh logs in, and stays. Over http it may be a token. */
 export function withoutCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^/]*@/i, "$1").replace(/(:\/\/[^/:@]*):[^/]*@/, "$1@");
+}
+
+/** `text` with the credentials that `other` has for the same server. */
+export function withCredentialsOf(other: string, text: string): string {
+  const [origin] = /\w+:\/\/[^/]*@[^/]*\//.exec(other) ?? [];
+  return origin ? text.replace(withoutCredentials(origin), () => origin) : text;
 }
 
 interface Address {
@@ -81,7 +88,12 @@ export function parseGitSource(text: string): GitSource {
   if (LOGIN_WITHOUT_PROTOCOL.test(address)) {
     // Only a URL's credentials can be told apart and hidden, so this source is not repeated.
     throw new PierError("INVALID_SOURCE", "a git source with a user name or token needs its protocol", {
-      hint: "write https://user@host/path, ssh://user@host/path or user@host:path",
+      hint: "begin it with https:// or ssh://, or write user@host:path",
+    });
+  }
+  if (STRAY_SECRET.test(address)) {
+    throw new PierError("INVALID_SOURCE", "a git source cannot have a query, or a space before its host", {
+      hint: "use a git credential helper, or put the login before the host with a space written as %20",
     });
   }
   const { origin, protocol, host, tail } = splitAddress(address);

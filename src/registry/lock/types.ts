@@ -27,7 +27,7 @@ export interface LockedPackage extends Artifact {
   marketplaceEntry?: JsonObject;
   /** By folder, from the top of the package's archive, such as `node_modules/a/node_modules/b`. */
   dependencies?: Record<string, LockedDependency>;
-  /** The dependencies that are in that archive already: the same kind of folder, and the one that it links to. */
+  /** The dependencies that are elsewhere in the tree already: the same kind of folder, and the one that it links to. */
   links?: Record<string, string>;
 }
 

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PierError } from "../../base/errors.ts";
+import { errorCode, PierError } from "../../base/errors.ts";
 import { withFileLock } from "../../base/file-lock.ts";
 import { uniqueSuffix } from "../../base/files.ts";
 import { readHistory } from "../history.ts";
@@ -14,7 +14,6 @@ import { discard, readIndex, walk } from "../store/files.ts";
 import { isOwnerAlive, knownProjects, leasedTrees, listFolder } from "../store/in-use.ts";
 import { contentId, storePath, type Tree, treeOf } from "../store/paths.ts";
 import type { PackageContext, Scope } from "../types.ts";
-import { assertWritable } from "../writable.ts";
 
 const RECENT_RECORDS = 10;
 const RECENT_MS = 30 * 86_400_000;
@@ -86,19 +85,13 @@ async function rescue(agentDir: string, treeDir: string): Promise<string[]> {
   return [saveEdits(agentDir, treeDir, [...suspects]) ?? []].flat();
 }
 
-/** Frees what no lock, recent history or running agent uses. `scopes` are spared besides those that the store knows. */
-export function pruneStore(
-  context: PackageContext,
-  scopes: Scope[],
-  { all, dryRun }: PruneOptions = {},
-): Promise<Pruned> {
+function prune(context: PackageContext, scopes: Scope[], { all, dryRun }: PruneOptions): Promise<Pruned> {
   const { agentDir } = context;
   const unwanted = (folder: string, isWanted: (name: string) => boolean): string[] =>
     listFolder(storePath(agentDir, folder))
       .filter((name) => !isWanted(name))
       .map((name) => storePath(agentDir, folder, name));
 
-  assertWritable(storePath(agentDir));
   return withFileLock(storePath(agentDir), async () => {
     await waitForInstalls(context);
     const used = [userScope(agentDir), ...scopes, ...knownProjects(agentDir)].flatMap((scope) =>
@@ -126,4 +119,21 @@ export function pruneStore(
     fs.rmSync(bin, { recursive: true, force: true });
     return { ...pruned, saved };
   });
+}
+
+/** Frees what no lock, recent history or running agent uses. `scopes` are spared besides those that the store knows. */
+export async function pruneStore(
+  context: PackageContext,
+  scopes: Scope[],
+  options: PruneOptions = {},
+): Promise<Pruned> {
+  try {
+    return await prune(context, scopes, options);
+  } catch (error) {
+    if (options.dryRun || !["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
+    // Even taking the lock needs a little room, and these are only caches.
+    for (const cache of ["inspections", "resolutions"])
+      fs.rmSync(storePath(context.agentDir, cache), { recursive: true, force: true });
+    return prune(context, scopes, options);
+  }
 }

@@ -1,8 +1,9 @@
 import { PierError } from "../../base/errors.ts";
 import { sourceOf } from "../../base/settings/types.ts";
 import { type Plan, transact } from "../commit.ts";
+import { withCredentialsOf } from "../git/source.ts";
 import { type Change, type HistoryRecord, readHistory } from "../history.ts";
-import { forEachPackage, type Session, withSession } from "../session.ts";
+import { forEachPackage, type Session, warn, withSession } from "../session.ts";
 import { declarationOf, packageState, readState, type ScopeState, withSource } from "../state.ts";
 import type { PackageContext, Scope } from "../types.ts";
 import { matchPackages } from "./find.ts";
@@ -36,10 +37,16 @@ function lastUndoable(context: PackageContext, state: ScopeState, name?: string)
 }
 
 /** Filters that were set since stay, unless the package had been removed, and then its old ones come back. */
-function reverse(state: ScopeState, { key, before: wanted }: Change): Change {
+function reverse(session: Session, state: ScopeState, { key, before: wanted, hadCredentials }: Change): Change {
   const before = packageState(state, key);
-  const entry = wanted.entry && before.entry ? withSource(before.entry, sourceOf(wanted.entry)) : wanted.entry;
-  return { key, before, after: { ...wanted, entry } };
+  if (!wanted.entry) return { key, before, after: wanted };
+  const recorded = sourceOf(wanted.entry);
+  const source = before.entry ? withCredentialsOf(sourceOf(before.entry), recorded) : recorded;
+  if (hadCredentials && source === recorded) {
+    const hint = "to update it, install it again with them, or use a git credential helper";
+    warn(session, `${source} is back without its credentials, which the history does not keep`, hint);
+  }
+  return { key, before, after: { ...wanted, entry: withSource(before.entry ?? wanted.entry, source) } };
 }
 
 async function restoreFiles(session: Session, scope: Scope, changes: Change[]): Promise<void> {
@@ -71,7 +78,7 @@ export async function rollBack(context: PackageContext, scopes: Scope[], name?: 
     const { changes } = await transact(context, scope, async (state): Promise<Plan> => {
       const record = lastUndoable(context, state, name);
       if (!record) throw nothing();
-      const reversed = record.changes.map((change) => reverse(state, change));
+      const reversed = record.changes.map((change) => reverse(session, state, change));
       await restoreFiles(session, scope, reversed);
       return { command: "rollback", undoes: record.id, changes: reversed };
     });

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import type { LockedPackage } from "../lock/types.ts";
 import { nameAndVersion } from "../manifest.ts";
@@ -6,7 +5,7 @@ import type { Session } from "../session.ts";
 import { isPackageName } from "../source.ts";
 import type { Resolved } from "./artifact.ts";
 import { type Edge, edgesOf } from "./edge.ts";
-import { addBundled, lineage, type Node, place } from "./hoist.ts";
+import { addBundled, folderIn, lineage, type Node, placeEdges } from "./hoist.ts";
 import { createPrefetcher } from "./prefetch.ts";
 import { type Neighbour, openWorkspace } from "./workspace.ts";
 
@@ -31,14 +30,20 @@ export async function resolveDependencies(
   const queue: Node[] = [];
   /** The packages that are in the root's own archive, by folder. */
   const own = new Map<string, Node>();
-  const links: Record<string, string> = {};
 
   const ownNode = ({ folder, manifest }: Neighbour): Node => {
     const known = own.get(folder);
     if (known) return known;
     const above = [...own.values()].filter((node) => node.folder === "" || folder.startsWith(`${node.folder}/`));
     const [parent] = above.sort((a, b) => b.folder.length - a.folder.length);
-    const node: Node = { folder, manifest, locked: nameAndVersion(manifest), parent, children: new Map() };
+    const node: Node = {
+      folder,
+      manifest,
+      locked: nameAndVersion(manifest),
+      parent,
+      children: new Map(),
+      inherited: new Set(),
+    };
     own.set(folder, node);
     queue.push(node);
     return node;
@@ -50,10 +55,8 @@ export async function resolveDependencies(
     for (const edge of edges) {
       const neighbour =
         isPackageName(edge.name) && !node.children.has(edge.name) && (await workspace.find(node.folder, edge));
-      if (neighbour) {
-        links[posix.join(node.folder, "node_modules", edge.name)] = neighbour.folder;
-        node.children.set(edge.name, ownNode(neighbour));
-      } else if (!node.children.has(edge.name)) remote.push(edge);
+      if (neighbour) node.children.set(edge.name, ownNode(neighbour));
+      else if (!node.children.has(edge.name)) remote.push(edge);
     }
     return remote;
   };
@@ -68,17 +71,18 @@ export async function resolveDependencies(
       ? await linkNeighbours(node, [...declared, ...(node === top ? workspace.impliedEdges : [])])
       : declared;
     if (isOwn) prefetch(edges);
-    for (const edge of edges) {
-      const added = await place(session, node, edge);
-      if (added && (queue.push(added) > MAX_DEPENDENCIES || lineage(added).length > MAX_DEPTH))
-        throw endless(root.artifact.name);
+    for (const added of await placeEdges(session, node, edges)) {
+      if (queue.push(added) > MAX_DEPENDENCIES || lineage(added).length > MAX_DEPTH) throw endless(root.artifact.name);
     }
   }
   const fetched = queue.filter((node) => own.get(node.folder) !== node);
+  const links = queue
+    .flatMap((node) => [...node.children].map(([name, child]) => [folderIn(node, name), child.folder]))
+    .filter(([folder, target]) => folder !== target);
   return {
     ...(fetched.length > 0 && {
       dependencies: Object.fromEntries(fetched.map(({ folder, locked }) => [folder, locked])),
     }),
-    ...(Object.keys(links).length > 0 && { links }),
+    ...(links.length > 0 && { links: Object.fromEntries(links) }),
   };
 }

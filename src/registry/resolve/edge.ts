@@ -37,6 +37,13 @@ export function edgesOf(manifest: Manifest, isRoot: boolean): Edge[] {
   return [...edges.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+/** The packages that one expects to share with its dependent, optional ones included. */
+export function peersOf({ peerDependencies, dependencies }: Manifest): Edge[] {
+  return Object.entries(isJsonObject(peerDependencies) ? peerDependencies : {})
+    .filter(([name]) => !dependencies?.[name])
+    .map(([name, spec]) => ({ name, spec: String(spec), kind: "peer" }));
+}
+
 /** Undefined for what npm cannot read either, such as `workspace:*`. */
 function readSpec({ name, spec }: Edge): Spec | undefined {
   try {

@@ -1,11 +1,10 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { isProcessAlive } from "../../base/file-lock.ts";
-import { readText, readTextIfPresent, realPath, uniqueSuffix, writeFileAtomic } from "../../base/files.ts";
+import { readText, readTextIfPresent, realPath, uniqueSuffix, writeFault, writeFileAtomic } from "../../base/files.ts";
 import { statePath } from "../../base/paths.ts";
 import { scopeStateDir } from "../scope.ts";
 import type { Scope } from "../types.ts";
-import { writeFault } from "../writable.ts";
 import { storePath } from "./paths.ts";
 
 /* What `pi prune` has to spare: the projects whose locks point into the store, and the trees of running agents. */
