@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { errorCode, PierError } from "./errors.ts";
-import { makeFolder, realPath, uniqueSuffix } from "./files.ts";
+import { isOwnerAlive, makeFolder, realPath, uniqueSuffix } from "./files.ts";
 
 /*
  * A lock is a folder that holds one file, named after its owner. Renaming a prepared folder into place takes the
@@ -20,18 +20,10 @@ export interface LockOptions {
   onWait?: () => void;
 }
 
-export function isProcessAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
-
 function isAbandoned(lockDir: string, owner: string): boolean {
   const age = Date.now() - fs.statSync(join(lockDir, owner)).mtimeMs;
   if (!owner.endsWith(`@${hostname()}`)) return age > FOREIGN_LEASE_MS;
-  return age > uptime() * 1000 || !isProcessAlive(Number.parseInt(owner, 10));
+  return age > uptime() * 1000 || !isOwnerAlive(owner);
 }
 
 /** Removes a lock without a live owner. Losing a race here only means that somebody else got there first. */

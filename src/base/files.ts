@@ -57,9 +57,24 @@ export function makeFolder(dir: string): void {
   }
 }
 
+const randomText = (): string => Math.random().toString(36).slice(2, 10);
+/** The id alone is not enough: in a container, each run may get the id of the one before. */
+const thisProcess = `${process.pid}-${randomText()}`;
+
 /** A file-name part that no other live process produces. */
 export function uniqueSuffix(): string {
-  return `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  return thisProcess + randomText();
+}
+
+/** For a name that begins with `uniqueSuffix()`: whether the process that made it is still running. */
+export function isOwnerAlive(name: string): boolean {
+  const pid = Number.parseInt(name, 10);
+  if (pid === process.pid) return name.startsWith(thisProcess);
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
 }
 
 export interface WriteOptions {

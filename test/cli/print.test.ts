@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { isProcessAlive } from "../../src/base/file-lock.ts";
+import { isOwnerAlive } from "../../src/base/files.ts";
 import { sandboxWithModel } from "../support/model.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -85,7 +85,7 @@ describe("the exit status", () => {
     await vi.waitUntil(() => existsSync(join(box.project, "pid")), 60_000);
     child.kill("SIGTERM");
     expect((await done).code).toBe(143);
-    await vi.waitFor(() => expect(isProcessAlive(Number(box.read("pid")))).toBe(false), 10_000);
+    await vi.waitFor(() => expect(isOwnerAlive(box.read("pid"))).toBe(false), 10_000);
   });
 });
 

@@ -100,6 +100,22 @@ test.each([
   expect(JSON.parse((await box.ok(["history", "--json"])).stdout)).toHaveLength(1);
 });
 
+test("what a dead process left is taken over, even by one that has been given its id", async () => {
+  const { box, versions } = await setUp();
+  const leftovers = `
+    const { mkdirSync, writeFileSync } = require("node:fs");
+    const owner = process.pid + "-earlier";
+    mkdirSync("pier/store/v1/staging/" + owner, { recursive: true });
+    for (const lock of ["pi-lock.json.pier-lock", "pier/store/v1.pier-lock"]) {
+      mkdirSync(lock, { recursive: true });
+      writeFileSync(lock + "/" + owner + "@" + require("node:os").hostname(), "");
+    }`;
+  const options = { cwd: box.writeAgent({ "leave.cjs": leftovers }), nodeArgs: ["--require", "./leave.cjs"] };
+  await box.ok(["install", "npm:kit"], options);
+  await box.ok(["prune"], options);
+  expect(await versions()).toEqual({ kit: "1.0.0" });
+});
+
 test("prune makes room for its own lock on a full disk", async () => {
   const { box } = await setUp();
   await box.ok(["install", "npm:kit"]);

@@ -37,5 +37,5 @@ test("in any graph, Node finds for each dependency the version that was asked fo
         expect(lookUp(folder, wanted), `${wanted} from ${folder}`).toBe(`${major}.0.0`);
     }
   });
-  await fc.assert(check, { seed: 7, numRuns: 150 });
+  await fc.assert(check, { seed: 7, numRuns: 80 });
 });

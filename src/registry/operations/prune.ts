@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, PierError } from "../../base/errors.ts";
 import { withFileLock } from "../../base/file-lock.ts";
-import { uniqueSuffix } from "../../base/files.ts";
+import { isOwnerAlive, uniqueSuffix } from "../../base/files.ts";
 import { readHistory } from "../history.ts";
 import { userScope } from "../scope.ts";
 import { isStored } from "../source.ts";
@@ -11,7 +11,7 @@ import { declarationOf, type PackageState, packageState, readState } from "../st
 import type { TreeIndex } from "../store/build-tree.ts";
 import { saveEdits, suspectFiles } from "../store/damage.ts";
 import { discard, readIndex, walk } from "../store/files.ts";
-import { isOwnerAlive, knownProjects, leasedTrees, listFolder } from "../store/in-use.ts";
+import { knownProjects, leasedTrees, listFolder } from "../store/in-use.ts";
 import { contentId, storePath, type Tree, treeOf } from "../store/paths.ts";
 import type { PackageContext, Scope } from "../types.ts";
 

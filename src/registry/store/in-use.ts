@@ -1,7 +1,14 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { isProcessAlive } from "../../base/file-lock.ts";
-import { readText, readTextIfPresent, realPath, uniqueSuffix, writeFault, writeFileAtomic } from "../../base/files.ts";
+import {
+  isOwnerAlive,
+  readText,
+  readTextIfPresent,
+  realPath,
+  uniqueSuffix,
+  writeFault,
+  writeFileAtomic,
+} from "../../base/files.ts";
 import { statePath } from "../../base/paths.ts";
 import { scopeStateDir } from "../scope.ts";
 import type { Scope } from "../types.ts";
@@ -14,11 +21,6 @@ const leaseFiles = new Map<string, string>();
 
 export function listFolder(dir: string): string[] {
   return fs.existsSync(dir) ? fs.readdirSync(dir) : [];
-}
-
-/** For a name that begins with `uniqueSuffix()`. */
-export function isOwnerAlive(name: string): boolean {
-  return isProcessAlive(Number.parseInt(name, 10));
 }
 
 export function rememberScope(agentDir: string, scope: Scope): void {
