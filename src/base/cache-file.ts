@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { crc32 } from "node:zlib";
+import { checksum } from "./checksum.ts";
 import { writeFileAtomic } from "./files.ts";
 
 /** Eight rather than four, so that V8's data stays aligned and need not be copied. */
@@ -11,7 +11,7 @@ export function readCacheFile(path: string): Buffer | undefined {
   try {
     const file = readFileSync(path);
     const data = file.subarray(CHECKSUM_BYTES);
-    return file.readUInt32LE(0) === crc32(data) ? data : undefined;
+    return file.readUInt32LE(0) === checksum(data) ? data : undefined;
   } catch {
     return undefined;
   }
@@ -19,7 +19,7 @@ export function readCacheFile(path: string): Buffer | undefined {
 
 export function writeCacheFile(path: string, ...parts: Uint8Array[]): void {
   const file = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), ...parts]);
-  file.writeUInt32LE(crc32(file.subarray(CHECKSUM_BYTES)));
+  file.writeUInt32LE(checksum(file.subarray(CHECKSUM_BYTES)));
   try {
     writeFileAtomic(path, file, { durable: false });
   } catch {

@@ -5,8 +5,8 @@
 import { accessSync, constants, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import type { BundleRuntime } from "./bundle.ts";
+import { checksum } from "./checksum.ts";
 import { createCodeCache } from "./code-cache.ts";
 import { lazyBuiltin } from "./lazy-builtins.ts";
 import { getAgentDir, statePath } from "./paths.ts";
@@ -46,7 +46,7 @@ export function loadEntry(name: string): unknown {
   const filename = join(chunkDir, `${name}.cjs`);
   const bytes = readFileSync(filename);
   const source = `(function(exports,require,module,__filename,__dirname,__bundle){${bytes}\n})`;
-  const run = codeCache.compile(`${name}-${crc32(bytes)}`, source, { filename }).runInThisContext();
+  const run = codeCache.compile(`${name}-${checksum(bytes)}`, source, { filename }).runInThisContext();
   const chunk = { exports: {} };
   chunks.set(name, chunk);
   try {

@@ -3,6 +3,7 @@ import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { errorCode, PierError } from "./errors.ts";
 import { isOwnerAlive, makeFolder, realPath, uniqueSuffix } from "./files.ts";
+import { sleepSync } from "./time-limit.ts";
 
 /*
  * A lock is a folder that holds one file, named after its owner. Renaming a prepared folder into place takes the
@@ -89,7 +90,7 @@ export async function withFileLock<T>(path: string, work: () => T | Promise<T>, 
 export function withFileLockSync<T>(path: string, work: () => T, options: LockOptions = {}): T {
   const attempts = acquire(path, options);
   let step = attempts.next();
-  for (; !step.done; step = attempts.next()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, step.value);
+  for (; !step.done; step = attempts.next()) sleepSync(step.value);
   try {
     return work();
   } finally {

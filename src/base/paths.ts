@@ -61,9 +61,18 @@ export function isPersonalRoot(dir: string, agentDir: string): boolean {
   return statIfPresent(configDir) ? realPath(configDir) === realPath(agentDir) : configDir === agentDir;
 }
 
+/** Matches a path with an empty, `.` or `..` part. */
+export const UNTIDY_PATH = /(?:^|[/\\])\.{0,2}(?:[/\\]|$)/;
+
+/** `path.relative`, which walks both paths letter by letter, with a short cut for a tidy path below `from`. */
+export function relativePath(from: string, path: string): string {
+  const rest = from !== "" && path.startsWith(from + sep) ? path.slice(from.length + 1) : "";
+  return UNTIDY_PATH.test(rest) ? relative(from, path) : rest;
+}
+
 /** Whether `path` is `dir` or lies below it, by name. Pass real paths where links matter. */
 export function isInside(dir: string, path: string): boolean {
-  const route = relative(dir, path);
+  const route = relativePath(dir, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 

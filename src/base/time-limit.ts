@@ -13,3 +13,7 @@ export async function withTimeLimit<T>(work: T | Promise<T>, ms: number, overrun
     clearTimeout(timer);
   }
 }
+
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

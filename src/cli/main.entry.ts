@@ -1,4 +1,4 @@
-import { errorCode, formatError } from "../base/errors.ts";
+import { formatError } from "../base/errors.ts";
 import { addCommand, findCommand } from "./command-table.ts";
 import { createProgram, expandShortFlags, firstWord } from "./program.ts";
 
@@ -13,10 +13,6 @@ async function run(args: string[]): Promise<void> {
 export async function main(args: string[]): Promise<void> {
   process.env.AI_AGENT = "pi";
   process.env.PI_CODING_AGENT = "true";
-  process.stdout.on("error", (error) => {
-    // The reader has seen enough, as in `pi list | head -1`.
-    if (errorCode(error) !== "EPIPE") throw error;
-  });
   try {
     await run(expandShortFlags(args));
   } catch (error) {

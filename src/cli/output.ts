@@ -1,5 +1,6 @@
 import { type Diagnostic, formatDiagnostic } from "../base/diagnostics.ts";
 import { plainLine, plainText } from "../base/plain-text.ts";
+import { showsColour, writeOut } from "./stdio.ts";
 
 const STYLE_CODES = { bold: [1, 22], dim: [2, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
 export type Style = keyof typeof STYLE_CODES;
@@ -15,29 +16,28 @@ function textOf(span: Span): string {
   return typeof span === "string" ? span : span.text;
 }
 
-function writeLine(stream: NodeJS.WriteStream, spans: Span[]): void {
-  const useColour = stream.isTTY && stream.hasColors();
+function formatLine(fd: 1 | 2, spans: Span[]): string {
   const pieces = spans.map((span) => {
     const text = plainText(textOf(span));
-    if (typeof span === "string" || !useColour) return text;
+    if (typeof span === "string" || !showsColour(fd)) return text;
     const [on, off] = STYLE_CODES[span.style];
     return `\x1b[${on}m${text}\x1b[${off}m`;
   });
-  stream.write(`${pieces.join("")}\n`);
+  return `${pieces.join("")}\n`;
 }
 
 /** One line of a command's result, on stdout. */
 export function print(...spans: Span[]): void {
-  writeLine(process.stdout, spans);
+  writeOut(formatLine(1, spans));
 }
 
 /** One line about the work rather than its result, on stderr. */
 export function note(...spans: Span[]): void {
-  writeLine(process.stderr, spans);
+  process.stderr.write(formatLine(2, spans));
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  writeOut(`${JSON.stringify(value, null, 2)}\n`);
 }
 
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {

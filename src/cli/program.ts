@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { resolvePath } from "../base/paths.ts";
+import { writeOut } from "./stdio.ts";
 
 const AGENT_DIR_FLAG = "--agent-dir";
 
@@ -14,6 +15,7 @@ export function createProgram(): Command {
     .on("option:offline", () => {
       process.env.PI_OFFLINE = "1";
     })
+    .configureOutput({ writeOut })
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("  hint: add --help to see the options and examples");
 }

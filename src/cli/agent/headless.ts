@@ -70,7 +70,7 @@ export function superviseProcess(
     process.exit(1);
   });
   // Nobody is reading any more.
-  process.stdout.once("error", () => void leave(128 + constants.signals.SIGPIPE));
+  process.stdout.on("error", () => void leave(128 + constants.signals.SIGPIPE));
   // Reporting that stderr is closed would fail in the same way, without end.
   process.stderr.on("error", () => {});
   function reportUncaught(error: Error): void {

@@ -9,7 +9,7 @@ import { loadServices } from "./load-services.ts";
 import type { AgentOptions } from "./options.ts";
 
 function exitWhenWritten(): void {
-  process.stdout.write("", () => process.exit());
+  process.stderr.write("", () => process.exit());
 }
 
 export async function printModels(options: AgentOptions): Promise<void> {

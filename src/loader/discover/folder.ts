@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { sep } from "node:path";
 import type { Ignore } from "ignore";
 import { loadEntry } from "../../base/bundle.ts";
 import { readText, realPath, statIfPresent } from "../../base/files.ts";
+import { relativePath } from "../../base/paths.ts";
 import type * as Matchers from "./matchers.entry.ts";
 import type { FoundFile } from "./resource.ts";
 
@@ -20,7 +21,7 @@ export const matchers = (): typeof Matchers => loadEntry("matchers");
 
 /** A relative path with forward slashes, as patterns and manifests write it. */
 export function posixRelative(from: string, path: string): string {
-  return relative(from, path).replaceAll(sep, "/");
+  return relativePath(from, path).replaceAll(sep, "/");
 }
 
 /** The file or folder at `path`. Undefined if it is neither, or is a link that leads nowhere. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Script } from "node:vm";
-import { crc32 } from "node:zlib";
 import { deferSave, readCacheFile, writeCacheFile } from "../../base/cache-file.ts";
+import { checksum } from "../../base/checksum.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { statePath } from "../../base/paths.ts";
 import { PIER_VERSION } from "../../base/version.ts";
@@ -99,7 +99,7 @@ export function packsDir(agentDir: string): string {
 
 /** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */
 export function openPack(agentDir: string, entryPath: string): Pack {
-  const path = join(packsDir(agentDir), crc32(entryPath).toString(16));
+  const path = join(packsDir(agentDir), checksum(Buffer.from(entryPath)).toString(16));
   const pack = openPacks.get(path) ?? { agentDir, entry: entryPath, path, ...readPack(path) };
   openPacks.set(path, pack);
   return pack;

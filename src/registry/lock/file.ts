@@ -13,24 +13,26 @@ const LOCKFILE_VERSION = 1;
 const REBUILD_HINT = "restore it from version control, or delete it and run `pi install` to resolve everything afresh";
 
 function isDependencyFolder(folder: string): boolean {
-  const [, ...names] = `/${folder}`.split("/node_modules/");
-  return isInnerPath(folder) && isPackageName(names.at(-1) ?? "");
+  const at = `/${folder}`.lastIndexOf("/node_modules/");
+  return at >= 0 && isInnerPath(folder) && isPackageName(folder.slice(at + "node_modules/".length));
 }
 
 /** A lock comes with a cloned project, and its fields become paths and arguments, so each one is checked. */
 function isArtifact(value: unknown): boolean {
   if (!isJsonObject(value)) return false;
-  const holds = (field: string, test: (text: string) => boolean = () => true): boolean =>
-    value[field] === undefined || (typeof value[field] === "string" && test(value[field]));
+  const { integrity, commit, name, subfolder, url, version = "", request = "", os, cpu, libc } = value;
   return (
-    (value.integrity === undefined) !== (value.commit === undefined) &&
-    holds("integrity", (text) => INTEGRITY.test(text)) &&
-    holds("commit", isCommitId) &&
-    holds("name", isPackageName) &&
-    holds("subfolder", isInnerPath) &&
-    holds("url", (text) => value.commit !== undefined || URL.canParse(text)) &&
-    ["version", "request"].every((field) => holds(field)) &&
-    [value.os, value.cpu, value.libc].every((list) => list === undefined || isStringList(list))
+    (integrity === undefined
+      ? typeof commit === "string" && isCommitId(commit)
+      : commit === undefined && typeof integrity === "string" && INTEGRITY.test(integrity)) &&
+    (name === undefined || (typeof name === "string" && isPackageName(name))) &&
+    (subfolder === undefined || (typeof subfolder === "string" && isInnerPath(subfolder))) &&
+    (url === undefined || (typeof url === "string" && (commit !== undefined || URL.canParse(url)))) &&
+    typeof version === "string" &&
+    typeof request === "string" &&
+    (os === undefined || isStringList(os)) &&
+    (cpu === undefined || isStringList(cpu)) &&
+    (libc === undefined || isStringList(libc))
   );
 }
 

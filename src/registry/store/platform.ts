@@ -11,12 +11,13 @@ function currentLibc(): string {
 }
 
 /** npm's rule for `os`, `cpu` and `libc`: no `!value` matches, and one plain value does if there is any. */
-function allows(list: string[], value: string): boolean {
+function allows(list: string[] | undefined, value: string): boolean {
+  if (!list) return true;
   const wanted = list.filter((item) => !item.startsWith("!"));
   return !list.includes(`!${value}`) && (wanted.length === 0 || wanted.includes(value) || wanted.includes("any"));
 }
 
-export function suitsThisMachine({ os = [], cpu = [], libc }: LockedDependency): boolean {
+export function suitsThisMachine({ os, cpu, libc }: LockedDependency): boolean {
   return allows(os, process.platform) && allows(cpu, process.arch) && (!libc || allows(libc, currentLibc()));
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { PierError } from "../../base/errors.ts";
+import { UNTIDY_PATH } from "../../base/paths.ts";
 
 export const MAX_UNPACKED_BYTES: number = 2 ** 30;
 export const MAX_FILES = 100_000;
@@ -26,7 +27,7 @@ function isRooted(path: string): boolean {
 
 /** Whether a relative path, with nothing left to normalise, names something below where it starts. */
 export function isInnerPath(path: string): boolean {
-  return !isRooted(path) && path.split(/[/\\]/).every((part) => part !== "" && part !== "." && part !== "..");
+  return !isRooted(path) && !UNTIDY_PATH.test(path);
 }
 
 /** Drops the top folder, whatever its name, as npm does. */
