@@ -1,5 +1,6 @@
 import type { Message, SystemMessage } from "@earendil-works/pi-ai";
 import { getCurrentSystemMessage, getToolStateChanges } from "@earendil-works/pi-ai/utils/transcript";
+import { isStringList } from "../../base/jsonc.ts";
 import { reportFailure } from "../extensions/lifetime.ts";
 import type { RunTrigger } from "../extensions/types.ts";
 import type { CustomMessage } from "../messages.ts";
@@ -99,7 +100,9 @@ export async function preparePrompt(core: SessionCore, trigger: RunTrigger): Pro
       reportFailure(subscriber.extension, "before_agent_start", error);
     }
     if (typeof answer?.systemPrompt === "string") options.forceSystemPrompt = answer.systemPrompt;
-    if (options.selectedTools.join() !== selected) tools.setActive(options.selectedTools);
+    if (!isStringList(options.selectedTools)) {
+      reportFailure(subscriber.extension, "before_agent_start", new TypeError("selectedTools must be a list of names"));
+    } else if (options.selectedTools.join() !== selected) tools.setActive(options.selectedTools);
     Object.assign(options, currentOptions(core));
     text = renderSystemPrompt(options);
     if (text !== before) changes.push({ extensionPath: subscriber.extension.path, before, after: text });

@@ -36,19 +36,17 @@ export function hostNamespace(name: string): Namespace | undefined {
   return namespace;
 }
 
-function hostPackagesDir(): string {
-  return join(getPackageDir(), "dist", "host", "node_modules");
-}
+const HOST_PACKAGES_DIR = join(getPackageDir(), "dist", "host", "node_modules");
 
 /** A file that stands in for a host module, for code that resolves one in order to hand it to another process. */
 export function hostFile(specifier: string): string | undefined {
   const name = hostModuleName(specifier);
-  return name && hostNamespace(name) ? join(hostPackagesDir(), hostFileName(name)) : undefined;
+  return name && hostNamespace(name) ? join(HOST_PACKAGES_DIR, hostFileName(name)) : undefined;
 }
 
 /** The host module that a file from `hostFile` stands in for. */
 export function hostNamespaceOfFile(path: string): Namespace | undefined {
-  if (!path.startsWith(hostPackagesDir())) return undefined;
-  const specifier = relative(hostPackagesDir(), path).replaceAll("\\", "/");
+  if (!path.startsWith(HOST_PACKAGES_DIR)) return undefined;
+  const specifier = relative(HOST_PACKAGES_DIR, path).replaceAll("\\", "/");
   return hostNamespace(hostModuleName(specifier.replace(/(\/index)?\.js$/, "")) ?? "");
 }
