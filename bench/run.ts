@@ -48,7 +48,12 @@ function runPhase(setup: Setup, phase: string, needsNetwork: boolean): Result[] 
     phase,
     JSON.stringify(setup),
   ];
-  execFileSync("env", needsNetwork || !canIsolate ? command : [...LOOPBACK_ONLY, ...command], { stdio: "inherit" });
+  // Node 20 reads extra certificates at every start, which would be timed in rows that never use them.
+  const env = needsNetwork ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  execFileSync("env", needsNetwork || !canIsolate ? command : [...LOOPBACK_ONLY, ...command], {
+    stdio: "inherit",
+    env,
+  });
   return JSON.parse(readFileSync(join(setup.workDir, `${phase}.json`), "utf8"));
 }
 
