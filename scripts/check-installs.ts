@@ -34,6 +34,17 @@ async function useInstalledCopy(dir: string, command: string): Promise<void> {
   }
 }
 
+/** A repository of the files as they are now, whatever the state of the checkout's own. */
+async function commitWorkingTree(repository: string): Promise<string> {
+  const identity = ["-c", "user.name=Pier", "-c", "user.email=pier@example.com", "-c", "commit.gpgsign=false"];
+  const git = (...args: string[]): Promise<string> =>
+    run(rootDir, "git", [...identity, "--git-dir", repository, "--work-tree", rootDir, ...args]);
+  await run(rootDir, "git", ["init", "--bare", repository]);
+  await git("add", "--all");
+  await git("commit", "--message", "The working tree");
+  return `git+${pathToFileURL(repository)}`;
+}
+
 const work = mkdtempSync(join(tmpdir(), "pier-installs-"));
 try {
   const tarball = (await run(rootDir, "npm", ["pack", "--pack-destination", work])).trim().split("\n").at(-1) ?? "";
@@ -45,7 +56,7 @@ try {
   assert.equal(await run(local, process.execPath, ["--input-type=module", "--eval", exported]), "function\n");
   console.log("Pier works when installed into a project from its tarball.");
 
-  await run(work, "npm", ["install", "--global", "--prefix", global, `git+${pathToFileURL(rootDir)}`]);
+  await run(work, "npm", ["install", "--global", "--prefix", global, await commitWorkingTree(join(work, "pier.git"))]);
   await useInstalledCopy(global, join(global, "bin", "pi"));
   console.log("Pier works when installed globally from a git URL.");
 } finally {
