@@ -1,11 +1,10 @@
 /* The modules that Pier supplies to extensions, by the names of `hostModuleName`. */
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseSync } from "rolldown/utils";
-import { rootDir, sourceDir } from "./places.ts";
+import { librariesDir, sourceDir } from "./places.ts";
 
-const librariesDir = realpathSync(join(rootDir, "node_modules"));
 const aiDir = join(librariesDir, "@earendil-works", "pi-ai");
 
 /** Modules that are lists of re-exports. Each of their members loads by itself. */

@@ -1,6 +1,7 @@
 import { type Component, Text, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { plainText } from "../../base/plain-text.ts";
 import { plural } from "../../base/quantities.ts";
+import { countLineFeeds } from "../../core/tools/truncate.ts";
 import { paintLines } from "../highlight/ansi.ts";
 import { hintRow } from "../key-hints.ts";
 import { theme } from "../theme/active.ts";
@@ -19,9 +20,7 @@ export interface PreviewOptions {
 }
 
 function countLines(text: string): number {
-  let count = 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
+  return countLineFeeds(text) + 1;
 }
 
 /** Text from outside, folded to a few rows. Only the part that shows is cleaned, coloured and wrapped. */
