@@ -54,23 +54,31 @@ function asPattern(expected: string | RegExp) {
   return typeof expected === "string" ? expected.replace(/[^\w ]/g, "\\$&") : expected;
 }
 
-/** The text between the last two rules. */
-const openDialog = (screen: string) => screen.split(/^─+$/m).at(-2) ?? "";
+/** The lines between the last two rules. */
+const openDialog = (screen: string) => (screen.split(/^─+$/m).at(-2) ?? "").split("\n");
+const isCursorRow = (line: string) => line.startsWith(" → ");
+const cursorRow = (screen: string) => openDialog(screen).find(isCursorRow);
 
-/** Moves the open list's cursor down to the row that shows `label`. */
-export async function moveTo(pi: TestTerminal, label: string) {
-  const cursorRow = (screen: string) => screen.split("\n").findLast((line) => line.startsWith(" → ")) ?? "";
-  await pi.waitFor((screen) => openDialog(screen).includes(label) && cursorRow(screen) !== "");
-  for (let row = cursorRow(pi.screen()); !row.includes(label); row = cursorRow(pi.screen())) {
-    const before = row;
-    pi.press("down");
-    await pi.waitFor((screen) => cursorRow(screen) !== before && cursorRow(screen) !== "");
-  }
+/** How far down the open list's cursor is from the row that shows `label`. */
+function rowsTo(screen: string, label: string) {
+  const lines = openDialog(screen);
+  const from = lines.findIndex(isCursorRow);
+  const to = lines.findIndex((line) => /^ [ →] \S/.test(line) && line.includes(label));
+  return from < 0 || to < 0 ? undefined : to - from;
 }
 
+/** The steps are counted from one frame, because a later frame may answer something other than the latest key. */
+export async function moveTo(pi: TestTerminal, label: string) {
+  const steps = rowsTo(await pi.waitFor((screen) => rowsTo(screen, label) !== undefined), label) ?? 0;
+  pi.press(...Array(Math.abs(steps)).fill(steps > 0 ? "down" : "up"));
+  return cursorRow(await pi.waitFor((screen) => cursorRow(screen)?.includes(label) === true));
+}
+
+/** Presses Enter on a row and waits for its effect, so that the next step does not read the list as it was. */
 export async function choose(pi: TestTerminal, label: string) {
-  await moveTo(pi, label);
+  const row = await moveTo(pi, label);
   pi.press("enter");
+  await pi.waitFor((screen) => cursorRow(screen) !== row);
 }
 
 /** The foreground colour, as 0xRRGGBB, of the first character of `text` on the screen. */
