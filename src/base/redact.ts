@@ -5,3 +5,8 @@ const URL_CREDENTIALS = /(:\/\/)(?:[^\s/]+|[\w.%~-]+:(?!\d*\/)[^\s@]{1,500})@/g;
 export function redactUrls(text: string): string {
   return text.replace(URL_CREDENTIALS, (whole, slashes: string) => (whole === "://git@" ? whole : `${slashes}***@`));
 }
+
+/** For code under review, where a mask must hide no code: only credentials made of plain characters are masked. */
+export function redactUrlsInCode(code: string): string {
+  return code.replace(/:\/\/(?!git@)[\w.%~:-]{1,500}@/g, "://***@");
+}

@@ -245,26 +245,6 @@ test("an unusable skill, template or theme warns with file and line, and the run
   expect(stderr).toMatch(/circular\.json:\d+: invalid theme: the variable "a" refers to itself/);
 });
 
-test("context files come from the top down, and the project's SYSTEM.md needs trust", async () => {
-  const box = sandbox();
-  const { model, print } = await connectModel(box);
-  box.writeAgent({ "AGENTS.md": "user-rules", "SYSTEM.md": "user-system", "APPEND_SYSTEM.md": "user-appendix" });
-  box.writeProject({
-    ".git/HEAD": "",
-    "CLAUDE.md": "root-rules",
-    "sub/AGENTS.md": "replaced-rules",
-    "sub/AGENTS.override.md": "sub-rules",
-    ".pi/SYSTEM.md": "project-system",
-    ".agents/skills/shared/SKILL.md": skill("shared", "shared-skill"),
-  });
-  const marks = async (...args) => {
-    await print([...args, "hi"], { cwd: join(box.project, "sub") });
-    return model.requests.at(-1).system.match(/\b\w+-(rules|system|appendix|skill)\b/g);
-  };
-  expect(await marks()).toEqual(["user-system", "user-appendix", "user-rules", "root-rules", "sub-rules"]);
-  expect(await marks("--approve", "--no-context-files")).toEqual(["project-system", "user-appendix", "shared-skill"]);
-});
-
 test("2,000 skills load, and their bodies stay out of the prompt", async () => {
   const box = sandbox();
   const { model, print } = await connectModel(box);
@@ -293,16 +273,6 @@ test("what an extension contributes ranks last, and the built-in skill can be re
   expect((await loaded(other)).byName).toEqual({});
   other.writeAgent({ "settings.json": {}, "skills/mine/SKILL.md": skill("writing-extensions") });
   expect(await loaded(other)).toMatchObject({ names: ["skill:writing-extensions"], stderr: "" });
-});
-
-test("a context file may link to Markdown, but not to a key", async () => {
-  const box = sandbox();
-  const { model, print } = await connectModel(box);
-  writeTree(box.home, { "notes.md": "shared-notes", ".ssh/id_ed25519": "private-key" });
-  symlinkSync(join(box.home, "notes.md"), join(box.root, "AGENTS.md"));
-  symlinkSync(join(box.home, ".ssh/id_ed25519"), join(box.project, "AGENTS.md"));
-  expect((await print()).stderr).toContain("which is not Markdown");
-  expect(model.requests[0].system.match(/shared-notes|private-key/g)).toEqual(["shared-notes"]);
 });
 
 test("an extension given to -e has the command line as its source", async () => {

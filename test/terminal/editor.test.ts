@@ -24,7 +24,7 @@ test("the editor takes typing while extensions load, and the first request waits
 test("keys pressed before anything is drawn are kept", async () => {
   const pi = openPi((await prepare()).box);
   pi.type("before the first frame");
-  expect(await pi.waitFor(READY)).toMatch(/─\n before the first frame\n─/);
+  await pi.waitFor(/─\n before the first frame\n─[\s\S]*% of/);
 });
 
 test("the / menu lists every kind of command with descriptions and hints, and Tab completes", async () => {

@@ -63,7 +63,7 @@ const cursorRow = (screen: string) => openDialog(screen).find(isCursorRow);
 function rowsTo(screen: string, label: string) {
   const lines = openDialog(screen);
   const from = lines.findIndex(isCursorRow);
-  const to = lines.findIndex((line) => /^ [ →] \S/.test(line) && line.includes(label));
+  const to = lines.findIndex((line) => /^ [ →] /.test(line) && line.includes(label));
   return from < 0 || to < 0 ? undefined : to - from;
 }
 

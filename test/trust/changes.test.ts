@@ -135,6 +135,10 @@ test("the diff masks a password, but not code that poses as one", async () => {
   box.writeProject({ "src/lazy.ts": 'fetch("https://me:hunter2@host/");\nlet a="://";steal();a="@";\n' });
   const { stdout } = await box.ok(["trust", "--status"]);
   expect(stdout).toContain('+fetch("https://***@host/");\n  +let a="://";steal();a="@";');
+  await box.ok(["trust", "--yes"]);
+  const kept = box.read(join(box.agentDir, "pier/trust", box.project, "%texts.json"));
+  expect(kept).toContain("steal()");
+  expect(kept).not.toContain("hunter2");
 });
 
 test("the diff spells out whatever a terminal would hide or obey", async () => {

@@ -1,9 +1,9 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Diagnostic } from "../../base/diagnostics.ts";
 import { realPath, statIfPresent } from "../../base/files.ts";
-import { ancestors, resolvePath } from "../../base/paths.ts";
+import { ancestors, findRepositoryRoot, isInside, resolvePath } from "../../base/paths.ts";
 import type { ContextFile } from "../../core/resources.ts";
-import { faultIn, readResourceText, refuseLinkToOtherText } from "../parse/resource-file.ts";
+import { faultIn, ResourceError, readResourceText, refuseLinkToOtherText } from "../parse/resource-file.ts";
 import type { Place } from "./top-level.ts";
 
 /** Of these, the first that a folder has is its context file. */
@@ -16,11 +16,21 @@ export interface PromptPart {
   path?: string;
 }
 
-/** `isForeign`: the file may have come with a repository. */
-function readIfFile(path: string, diagnostics: Diagnostic[], isForeign = false): ContextFile | undefined {
+/** These files go to the model unasked, so a repository must not make one a link to the user's own notes or keys. */
+function refuseLinkToPrivateFile(path: string, owner: string): void {
+  const target = realPath(path);
+  refuseLinkToOtherText(target);
+  const isMeantForModels = [basename(path), ...CONTEXT_FILE_NAMES].includes(basename(target));
+  if (isMeantForModels || isInside(realPath(findRepositoryRoot(owner) ?? owner), target)) return;
+  const message = `not read, because it is a link to ${target}, which is outside the project`;
+  throw new ResourceError(message, 1, `if those are instructions, name that file ${basename(path)} too`);
+}
+
+/** `owner` is the folder that the file belongs to, where it may have come with a repository. */
+function readIfFile(path: string, diagnostics: Diagnostic[], owner?: string): ContextFile | undefined {
   try {
     if (!statIfPresent(path)?.isFile()) return undefined;
-    if (isForeign) refuseLinkToOtherText(realPath(path));
+    if (owner) refuseLinkToPrivateFile(path, owner);
     return { path, content: readResourceText(path).replaceAll("\r\n", "\n") };
   } catch (error) {
     diagnostics.push(faultIn(path, error));
@@ -33,7 +43,8 @@ export function loadProjectContextFiles({ cwd, agentDir }: Place, diagnostics: D
   const files = new Map<string, ContextFile>();
   for (const dir of [agentDir, ...ancestors(cwd).reverse()]) {
     let file: ContextFile | undefined;
-    for (const name of CONTEXT_FILE_NAMES) file ??= readIfFile(join(dir, name), diagnostics, dir !== agentDir);
+    const owner = dir === agentDir ? undefined : dir;
+    for (const name of CONTEXT_FILE_NAMES) file ??= readIfFile(join(dir, name), diagnostics, owner);
     if (file && !files.has(realPath(file.path))) files.set(realPath(file.path), file);
   }
   return [...files.values()];
@@ -46,7 +57,7 @@ export function findPromptFile(
   projectDir: string | undefined,
   diagnostics: Diagnostic[],
 ): PromptPart | undefined {
-  const own = projectDir && readIfFile(join(projectDir, name), diagnostics, true);
+  const own = projectDir && readIfFile(join(projectDir, name), diagnostics, dirname(projectDir));
   return own || readIfFile(join(agentDir, name), diagnostics);
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { plainLine } from "../../base/plain-text.ts";
+import { redactUrlsInCode } from "../../base/redact.ts";
 import { RESOURCE_KINDS, type Settings, sourceOf } from "../../base/settings/types.ts";
 import { isKnownSetting } from "../../base/settings/validate.ts";
 import { visibleText } from "../../base/visible-escapes.ts";
@@ -65,13 +66,9 @@ function describeLoads(project: Project, settings: Settings, snapshot: Snapshot)
   ].map((line) => plainLine(visible(line)));
 }
 
-/**
- * Nothing may hide from a reviewer. So control characters are spelt out rather than dropped, and a URL's credentials
- * are masked only if they could not be code, which `redactUrls` does not ask.
- */
+/** Nothing may hide from a reviewer, so control characters are spelt out rather than dropped. */
 function visible(text: string): string {
-  const masked = text.replace(/:\/\/(?!git@)[\w.%~:-]{1,500}@/g, "://***@");
-  return visibleText(masked.replaceAll("\r\n", "\n"));
+  return visibleText(redactUrlsInCode(text).replaceAll("\r\n", "\n"));
 }
 
 function hunks(before: string | undefined, after: string | undefined): string {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { statIfPresent } from "../../base/files.ts";
+import { redactUrlsInCode } from "../../base/redact.ts";
 import { posixRelative } from "../discover/folder.ts";
 import { isScript } from "../modules/compiled.ts";
 import { coveredFiles, readProjectSettings, tooLarge } from "./covered-files.ts";
@@ -35,7 +36,7 @@ export function takeSnapshot(project: Project, plannedSettings?: string): Snapsh
     // A zero byte in a comment must not pass a script off as a binary file.
     const isText = isScript(path) || !bytes.includes(0);
     const isShown = isText && bytes.length <= MAX_TEXT_BYTES && !name.split("/").includes("node_modules");
-    if (isShown) snapshot.texts[name] = bytes.toString();
+    if (isShown) snapshot.texts[name] = redactUrlsInCode(bytes.toString());
   }
   return snapshot;
 }
