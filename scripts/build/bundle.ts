@@ -10,7 +10,7 @@ const common: InputOptions = {
   transform: { target: "node20.19" },
   // Several libraries point `main` at a UMD file whose `require` calls cannot be followed.
   resolve: { mainFields: ["module", "main"] },
-  external: Object.keys(manifest.dependencies).filter((name) => name !== "yaml"),
+  external: Object.keys(manifest.dependencies),
   checks: { pluginTimings: false, ineffectiveDynamicImport: false, eval: false },
   onLog(level, log, report) {
     report(log.code === "UNRESOLVED_IMPORT" && !log.id?.includes("node_modules") ? "error" : level, log);
