@@ -22,6 +22,9 @@ export interface Manifest {
   scripts?: Record<string, string>;
   gypfile?: boolean;
   workspaces?: unknown;
+  overrides?: unknown;
+  /** How a registry says that the tarball holds an `npm-shrinkwrap.json`. */
+  _hasShrinkwrap?: boolean;
 }
 
 /** Empty when `dir` has no `package.json`, or is a file. */

@@ -47,7 +47,7 @@ function invalid(text: string, detail: string, hint: string): PierError {
 }
 
 /** Splits at the `@` that follows a name, which may itself begin with one. */
-function splitName(text: string): [name: string, rest: string] {
+export function splitName(text: string): [name: string, rest: string] {
   const at = text.indexOf("@", 1);
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + 1).trim()];
 }

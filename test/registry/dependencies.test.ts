@@ -147,26 +147,24 @@ test("a bundled dependency is used as it came, and keeps its place against anoth
   await box.ok(["verify"]);
 });
 
-test("a dependency from git or a tarball's address is pinned, and its prepare script does not run", async () => {
+test("dependencies from git or a tarball's address are pinned without the address, and run no script", async () => {
   const { npm, box, files, machine } = await setUp();
   const marker = join(box.root, "ran");
-  const manifest = { name: "from-git", version: "1.0.0", scripts: { prepare: `touch ${marker}` } };
+  const { path } = library(npm, { name: "hosted", version: "3.0.0" });
+  const hosted = `${npm.url}${path.slice(1)}?token=hunter2`;
   const repository = createRepository(join(box.root, "dep"), {
-    "package.json": manifest,
+    "package.json": { name: "from-git", scripts: { prepare: `touch ${marker}` }, dependencies: { hosted } },
     "index.js": "exports.n = 1;",
   });
-  const { path } = library(npm, { name: "hosted", version: "3.0.0" });
-  npm.publish({
-    name: "kit",
-    version: "2.0.0",
-    dependencies: { "from-git": `git+${repository.url}#main`, hosted: npm.url + path.slice(1) },
-  });
+  npm.publish({ name: "kit", version: "2.0.0", dependencies: { "from-git": `git+${repository.url}#main` } });
   await box.ok(["install", "npm:kit"]);
+  expect(files()[1]).not.toMatch(new RegExp(`hunter2|127\\.0\\.0\\.1|${box.root}`));
   repository.commit({ "index.js": "exports.n = 2;" });
 
   const other = machine();
   other.box.writeAgent({ "settings.json": files()[0], "pi-lock.json": files()[1] });
   await other.box.ok(["install", "--frozen"]);
+  await other.box.ok(["verify", "--offline"]);
   const load = createRequire(join((await other.list())[0].path, "package.json"));
   expect([load("from-git").n, load("hosted").version, existsSync(marker)]).toEqual([1, "3.0.0", false]);
 });

@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { appendFileSync, chmodSync, existsSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
+import { createServer } from "node:net";
+import { constants } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createRepository } from "../support/git.ts";
 import { extensionSource } from "../support/registry.ts";
 import { writeTree } from "../support/sandbox.ts";
@@ -185,6 +188,38 @@ test("files are as committed whatever the attributes, inner links work, and oute
   await box.ok(["verify"]);
 });
 
+test("submodules and LFS files are named as left out, also when their absence refuses the install", async () => {
+  const { box } = await setUp();
+  const repository = toolRepository(box, "one", {
+    ".gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n\turl = ../lib\n',
+    ".gitattributes": "*.wasm filter=lfs -text\n",
+    "a.wasm": `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize 9\n`,
+  });
+  const named = /left out git submodules: vendor\/lib[\s\S]*Git LFS files: a\.wasm/;
+  await box.ok(["info", repository.url]);
+  expect((await box.ok(["install", repository.url])).stderr).toMatch(named);
+  repository.commit({ "extensions/tool.ts": 'export { default } from "../vendor/lib/index.ts";' });
+  expect(await box.run(["update"])).toMatchObject({ code: 1, stderr: expect.stringMatching(named) });
+});
+
+test.each(["SIGINT", "SIGTERM"] as const)("%s ends the git that waits for a silent remote", async (signal) => {
+  const { box } = await setUp();
+  const server = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const { child, done } = box.start(["install", `git:git://127.0.0.1:${(server.address() as any).port}/tool`]);
+  const [socket] = await once(server, "connection");
+  const hungUp = new Promise((resolve) =>
+    socket
+      .on("error", () => {})
+      .resume()
+      .on("close", resolve),
+  );
+  child.kill(signal);
+  await hungUp;
+  expect((await done).code).toBe(128 + constants.signals[signal]);
+});
+
 test("run from a git hook, an install leaves the user's repository alone", async () => {
   const { box } = await setUp();
   const mine = createRepository(box.project, { file: "" });
@@ -216,6 +251,7 @@ test("a marketplace's plugins install from its own folders, another repository o
     "plugins/near/skills/near/SKILL.md": skill("near"),
   });
   await box.ok(["install", ...["near", "far", "hosted"].map((name) => `plugin:${name}@${url}`)]);
+  expect(files()[1]).not.toContain(box.root);
   for (const name of ["shell", "outside"])
     expect((await box.run(["install", `plugin:${name}@${url}`])).stderr).toContain("UNSUPPORTED_PLUGIN");
   expect((await box.run(["install", `plugin:absent@${url}`])).stderr).toContain("It has: near, far");

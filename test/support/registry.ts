@@ -59,7 +59,19 @@ export interface PublishOptions {
 export type Interceptor = (request: IncomingMessage, response: ServerResponse) => unknown;
 
 const ABBREVIATED_FIELDS = [
-  ...["name", "version", "dist", "engines", "bin", "os", "cpu", "libc", "deprecated", "hasInstallScript"],
+  ...[
+    "name",
+    "version",
+    "dist",
+    "engines",
+    "bin",
+    "os",
+    "cpu",
+    "libc",
+    "deprecated",
+    "hasInstallScript",
+    "_hasShrinkwrap",
+  ],
   ...["dependencies", "optionalDependencies", "peerDependencies", "peerDependenciesMeta", "bundleDependencies"],
 ];
 
@@ -83,7 +95,12 @@ export async function startRegistry() {
     };
     const hasInstallScript = ["preinstall", "install", "postinstall"].some((event) => manifest.scripts?.[event]);
     const packument = packuments.get(name) ?? { name, "dist-tags": {}, versions: {}, time: {} };
-    packument.versions[version] = { ...manifest, ...(hasInstallScript && { hasInstallScript }), dist };
+    packument.versions[version] = {
+      ...manifest,
+      ...(hasInstallScript && { hasInstallScript }),
+      _hasShrinkwrap: "npm-shrinkwrap.json" in content,
+      dist,
+    };
     packument["dist-tags"][options.tag ?? "latest"] = version;
     packument.time[version] = packument.time.modified = (options.time ?? new Date()).toISOString();
     packuments.set(name, packument);

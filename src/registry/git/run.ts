@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
 import { errorCode, PierError } from "../../base/errors.ts";
+import { runChild } from "../child.ts";
 import type { Session } from "../session.ts";
 
 /** Transfers report progress, so this much silence means that the remote has stalled. */
@@ -22,8 +22,9 @@ function complaintIn(stderr: string): string {
 }
 
 /** Runs git in the session's scratch folder, where no project's configuration applies. */
-export function runGit(session: Session, args: string[]): Promise<GitResult> {
+export async function runGit(session: Session, args: string[]): Promise<GitResult> {
   const { interactive } = session.context;
+  const cwd = session.staging;
   const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
   const env = {
     GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
@@ -31,42 +32,34 @@ export function runGit(session: Session, args: string[]): Promise<GitResult> {
     GIT_CEILING_DIRECTORIES: session.agentDir,
     ...(!interactive && NO_PROMPTS),
   };
-  // In a session of its own, ssh has no terminal on which to ask for a passphrase.
-  const detached = !interactive && process.platform !== "win32";
-  const child = spawn("git", args, { cwd: session.staging, env, detached, stdio: ["ignore", "pipe", "pipe"] });
-  let stdout = "";
+  const stdout: Buffer[] = [];
   let stderr = "";
-  const stop = (): void => {
-    try {
-      if (child.pid) process.kill(detached ? -child.pid : child.pid);
-    } catch {
-      // It has just ended by itself.
-    }
-    child.stdout.destroy();
-    child.stderr.destroy();
-  };
+  const stalled = new AbortController();
   const silence = setTimeout(() => {
     stderr += `\ngit made no progress for ${SILENCE_LIMIT_MS / 1000} s`;
-    stop();
+    stalled.abort();
   }, SILENCE_LIMIT_MS);
-  session.signal.addEventListener("abort", stop);
-  child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    stdout += text;
-    silence.refresh();
-  });
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-KEPT_STDERR);
-    silence.refresh();
-  });
-  return new Promise<GitResult>((resolve, reject) => {
-    child.on("error", (cause) => {
-      const options = { hint: "install git and put it on your PATH", cause };
-      reject(errorCode(cause) === "ENOENT" ? new PierError("GIT_MISSING", "a git source needs git", options) : cause);
+  try {
+    const { exitCode } = await runChild("git", args, {
+      cwd,
+      env,
+      // In a session of its own, ssh has no terminal on which to ask for a passphrase.
+      detached: !interactive,
+      signal: AbortSignal.any([session.signal, stalled.signal]),
+      onData(data, stream) {
+        if (stream === "stdout") stdout.push(data);
+        else stderr = (stderr + data).slice(-KEPT_STDERR);
+        silence.refresh();
+      },
     });
-    // Not "exit", which can come before the last of the output.
-    child.on("close", (code) => resolve({ ok: code === 0, stdout, complaint: complaintIn(stderr) }));
-  }).finally(() => {
+    return { ok: exitCode === 0, stdout: Buffer.concat(stdout).toString(), complaint: complaintIn(stderr) };
+  } catch (cause) {
+    if (errorCode(cause) !== "ENOENT") throw cause;
+    throw new PierError("GIT_MISSING", "a git source needs git", {
+      hint: "install git and put it on your PATH",
+      cause,
+    });
+  } finally {
     clearTimeout(silence);
-    session.signal.removeEventListener("abort", stop);
-  });
+  }
 }

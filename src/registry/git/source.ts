@@ -1,4 +1,5 @@
 import { PierError } from "../../base/errors.ts";
+import { redactUrls } from "../../base/redact.ts";
 
 export interface GitSource {
   type: "git";
@@ -33,7 +34,8 @@ export function isCommitId(ref: string): boolean {
 
 /** A user name is how ssh logs in, and stays. Over http it may be a token. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(https?:\/\/)[^/]*@/i, "$1").replace(/(:\/\/[^/:@]*):[^/]*@/, "$1@");
+  const login = /ssh:\/\/([^/:@]+)[^/]*@/i.exec(text)?.[1];
+  return redactUrls(text).replaceAll("://***@", () => (login ? `://${login}@` : "://"));
 }
 
 /** `text` with the credentials that `other` has for the same server. */

@@ -20,14 +20,14 @@ function isDependencyFolder(folder: string): boolean {
 /** A lock comes with a cloned project, and its fields become paths and arguments, so each one is checked. */
 function isArtifact(value: unknown): boolean {
   if (!isJsonObject(value)) return false;
-  const { integrity, commit, name, subfolder, url, version = "", request = "", os, cpu, libc } = value;
+  const { integrity, commit, name, subfolder, declaredAt, version = "", request = "", os, cpu, libc } = value;
   return (
     (integrity === undefined
       ? typeof commit === "string" && isCommitId(commit)
       : commit === undefined && typeof integrity === "string" && INTEGRITY.test(integrity)) &&
     (name === undefined || (typeof name === "string" && isPackageName(name))) &&
     (subfolder === undefined || (typeof subfolder === "string" && isInnerPath(subfolder))) &&
-    (url === undefined || (typeof url === "string" && (commit !== undefined || URL.canParse(url)))) &&
+    (declaredAt === undefined || (isStringList(declaredAt) && isInnerPath(declaredAt[0] ?? ""))) &&
     typeof version === "string" &&
     typeof request === "string" &&
     (os === undefined || isStringList(os)) &&
@@ -38,13 +38,14 @@ function isArtifact(value: unknown): boolean {
 
 function isLockedPackage(value: unknown): boolean {
   if (!isJsonObject(value) || !isArtifact(value)) return false;
-  const { dependencies = {}, links = {}, marketplaceEntry = {} } = value;
+  const { dependencies = {}, links = {}, marketplaceEntry = {}, repository = "" } = value;
   return (
     isJsonObject(links) &&
     Object.entries(links).every(
       ([folder, target]) => isDependencyFolder(folder) && typeof target === "string" && isInnerPath(target),
     ) &&
     isJsonObject(marketplaceEntry) &&
+    typeof repository === "string" &&
     isJsonObject(dependencies) &&
     Object.entries(dependencies).every(([folder, artifact]) => isDependencyFolder(folder) && isArtifact(artifact))
   );

@@ -1,13 +1,18 @@
 import type { JsonObject } from "../../base/jsonc.ts";
 
+/** A `package.json`, from the top of the package's archive, and the keys that lead to a value in it. */
+export type ManifestField = [file: string, ...keys: string[]];
+
 /** Exact bytes: a tarball by its `integrity`, or a repository by its `commit`. */
 export interface Artifact {
   name?: string;
   version?: string;
   integrity?: string;
   commit?: string;
-  /** Where a repository or tarball is, when neither settings nor the user's registry tell. */
-  url?: string;
+  /** Where the address of a dependency's repository or tarball is written. It may hold a secret or a local path. */
+  declaredAt?: ManifestField;
+  /** The repository of a plugin that its marketplace does not hold. A local one is relative to the marketplace. */
+  repository?: string;
   /** Where the package is within a repository. */
   subfolder?: string;
 }

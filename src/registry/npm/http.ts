@@ -38,7 +38,7 @@ export function offlineError(what: string): PierError {
 }
 
 /** Without credentials or a query, which may be signed. */
-function addressOf(url: URL): string {
+export function addressOf(url: URL): string {
   return url.origin + url.pathname;
 }
 

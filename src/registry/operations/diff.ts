@@ -6,7 +6,7 @@ import { isStored, type StoredSource } from "../source.ts";
 import { readState, type ScopeState } from "../state.ts";
 import { readArchive } from "../store/archive.ts";
 import { obtainArchive } from "../store/content.ts";
-import { lockedOrigin } from "../store/origin.ts";
+import { rootOrigin } from "../store/origin.ts";
 import type { PackageContext, Scope } from "../types.ts";
 import { asNamed, findCandidate } from "./candidate.ts";
 import { findDeclared, notInstalled } from "./find.ts";
@@ -28,7 +28,7 @@ export interface PackageDiff {
 
 /** A repository is compared whole, because a package in a subfolder can import from outside it. */
 async function filesOf(session: Session, source: StoredSource, locked: LockedPackage): Promise<Map<string, Buffer>> {
-  const origin = lockedOrigin(session, source, locked, true);
+  const origin = rootOrigin(session, source, locked);
   const { files, links } = await readArchive(await obtainArchive(session, locked, origin), origin.label);
   return new Map([
     ...[...files].map(([path, { data }]) => [path, data] as const),

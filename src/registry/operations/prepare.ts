@@ -16,6 +16,8 @@ import { ensureTree } from "../store/tree.ts";
 import type { Inspection, InstalledPackage } from "../types.ts";
 import { compatibilityWarnings } from "./compatibility.ts";
 
+const OMISSION_HINT = "if it needs them, clone it yourself and install that folder";
+
 /** A cloned project's lock can say `allowScripts`, which is its author's consent and not this user's. */
 export function refuseUntrustedScripts(session: Session, { scope, source }: Declaration, locked?: LockedPackage): void {
   if (!locked?.allowScripts || scope !== "project" || (session.context.isProjectTrusted?.() ?? true)) return;
@@ -67,18 +69,20 @@ function refuseWrongRelease({ parsed, root, source }: InstalledPackage, locked: 
   );
 }
 
-/** Puts a declared package's files in place. Returns where, and the install scripts that it has. */
+/** Puts a declared package's files in place. Returns where, the install scripts that it has, and what it lacks. */
 export async function materialise(
   session: Session,
   declaration: Declaration,
   locked?: LockedPackage,
-): Promise<{ installed: InstalledPackage; scripts: string[] }> {
+): Promise<{ installed: InstalledPackage; scripts: string[]; omissions: string[] }> {
   const { parsed } = declaration;
-  if (!isStored(parsed) || !locked) return { installed: placeOf(session.agentDir, declaration), scripts: [] };
-  const { scripts } = await ensureTree(session, parsed, treeOf(session.agentDir, parsed, locked));
+  if (!isStored(parsed) || !locked)
+    return { installed: placeOf(session.agentDir, declaration), scripts: [], omissions: [] };
+  const { scripts, omissions } = await ensureTree(session, parsed, treeOf(session.agentDir, parsed, locked));
   const installed = placeOf(session.agentDir, declaration, locked);
   refuseWrongRelease(installed, locked);
-  return { installed, scripts };
+  for (const omission of omissions) warn(session, omission, OMISSION_HINT);
+  return { installed, scripts, omissions };
 }
 
 export function warnOfSkippedScripts(session: Session, { source, scope }: Declaration, scripts: string[]): void {
@@ -94,7 +98,7 @@ export async function preparePackage(
   locked?: LockedPackage,
 ): Promise<Inspection | undefined> {
   const name = shortName(declaration.parsed);
-  const { installed, scripts } = await materialise(session, declaration, locked);
+  const { installed, scripts, omissions } = await materialise(session, declaration, locked);
   session.context.onProgress?.(`Checking ${name}`);
   const { inspect } = session.context;
   const inspection =
@@ -102,7 +106,7 @@ export async function preparePackage(
   const errors = inspection?.diagnostics.filter(({ type }) => type === "error") ?? [];
   if (errors.length > 0) {
     const shown = errors.map((error) => formatDiagnostic({ ...error, hint: undefined }).replace(/^error: /, ""));
-    const text = shown.join("\n").replaceAll(installed.tree ? `${installed.root}/` : "\0", "");
+    const text = [...shown, ...omissions].join("\n").replaceAll(installed.tree ? `${installed.root}/` : "\0", "");
     throw new PierError("INVALID_PACKAGE", `${declaration.source} cannot be used`, {
       detail: `${text}\nNothing was changed.`,
       hint: errors.find(({ hint }) => hint)?.hint ?? "fix the package, or choose another version of it",

@@ -1,8 +1,8 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { integrityOf, strongestIntegrity } from "../digest.ts";
-import { withoutCredentials } from "../git/source.ts";
 import type { Artifact } from "../lock/types.ts";
 import { type Manifest, nameAndVersion, readManifest } from "../manifest.ts";
 import { download } from "../npm/http.ts";
@@ -11,6 +11,7 @@ import type { Session } from "../session.ts";
 import { isPackageName } from "../source.ts";
 import { ensureContent, type Origin } from "../store/content.ts";
 import { gitOrigin } from "../store/origin.ts";
+import { SHRINKWRAP } from "./author-lock.ts";
 
 /** A request, pinned to exact bytes. */
 export interface Resolved {
@@ -37,7 +38,7 @@ async function fromFiles(session: Session, artifact: Artifact, origin: Origin): 
       hint: "check the path after //, and the ref",
     });
   }
-  const manifest = readManifest(folder);
+  const manifest = { ...readManifest(folder), _hasShrinkwrap: existsSync(join(folder, SHRINKWRAP)) };
   const { name, version } = nameAndVersion(manifest);
   const described = { ...(name && isPackageName(name) && { name }), ...(version && { version }), ...artifact };
   return { artifact: described, manifest, unpack: async () => folder };
@@ -71,9 +72,4 @@ export async function resolveRelease(
   const artifact = { name, version: release.version, integrity };
   const origin = { label: `npm:${name}@${release.version}`, fetch };
   return { artifact, manifest: release, unpack: async () => (await ensureContent(session, artifact, origin)).dir };
-}
-
-/** Records where something is, for the lock. */
-export function locatedAt(resolved: Resolved, address: string): Resolved {
-  return { ...resolved, artifact: { ...resolved.artifact, url: withoutCredentials(address) } };
 }

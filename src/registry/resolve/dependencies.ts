@@ -4,6 +4,7 @@ import { nameAndVersion } from "../manifest.ts";
 import type { Session } from "../session.ts";
 import { isPackageName } from "../source.ts";
 import type { Resolved } from "./artifact.ts";
+import { applyChoices, choicesOfRepository, withShrinkwrap } from "./choices.ts";
 import { type Edge, edgesOf } from "./edge.ts";
 import { addBundled, folderIn, lineage, type Node, placeEdges } from "./hoist.ts";
 import { createPrefetcher } from "./prefetch.ts";
@@ -26,6 +27,7 @@ export async function resolveDependencies(
   download: boolean,
 ): Promise<Pick<LockedPackage, "dependencies" | "links">> {
   const workspace = await openWorkspace(root);
+  const choices = root.artifact.commit ? await choicesOfRepository(session, root, workspace.projectFolder) : {};
   const prefetch = createPrefetcher(session, download);
   const queue: Node[] = [];
   /** The packages that are in the root's own archive, by folder. */
@@ -41,6 +43,7 @@ export async function resolveDependencies(
       manifest,
       locked: nameAndVersion(manifest),
       parent,
+      choices,
       children: new Map(),
       inherited: new Set(),
     };
@@ -65,11 +68,13 @@ export async function resolveDependencies(
   top.unpack = root.unpack;
   for (const node of queue) {
     await addBundled(node);
-    const declared = edgesOf(node.manifest, node === top);
+    const declared = edgesOf(node.manifest, node === top, node.folder);
     const isOwn = own.get(node.folder) === node;
-    const edges = isOwn
+    const remote = isOwn
       ? await linkNeighbours(node, [...declared, ...(node === top ? workspace.impliedEdges : [])])
       : declared;
+    const inForce = await withShrinkwrap(session, node, node.choices);
+    const edges = remote.map((edge) => applyChoices(edge, inForce));
     if (isOwn) prefetch(edges);
     for (const added of await placeEdges(session, node, edges)) {
       if (queue.push(added) > MAX_DEPENDENCIES || lineage(added).length > MAX_DEPTH) throw endless(root.artifact.name);

@@ -5,6 +5,7 @@ import { type Manifest, nameAndVersion, readManifest } from "../manifest.ts";
 import { type Session, warn } from "../session.ts";
 import { listFolder } from "../store/in-use.ts";
 import { isSameArtifact, type Resolved } from "./artifact.ts";
+import type { Choices } from "./choices.ts";
 import { type Edge, isSatisfiedBy, peersOf, platformsOf, resolveEdge } from "./edge.ts";
 
 /** An optional dependency or a peer that does not exist is left out. A network fault must not shape the lock. */
@@ -21,6 +22,7 @@ export interface Node {
   /** The names that it, or something inside it, finds further up. */
   inherited: Set<string>;
   unpack?: Resolved["unpack"];
+  choices?: Choices;
 }
 
 export function lineage(node: Node): Node[] {
@@ -35,7 +37,7 @@ export function folderIn(parent: Node, name: string): string {
   return posix.join(parent.folder, "node_modules", name);
 }
 
-function addChild(parent: Node, name: string, fields: Pick<Node, "manifest" | "locked" | "unpack">): Node {
+function addChild(parent: Node, name: string, fields: Pick<Node, "manifest" | "locked" | "unpack" | "choices">): Node {
   const node: Node = { ...fields, folder: folderIn(parent, name), parent, children: new Map(), inherited: new Set() };
   parent.children.set(name, node);
   return node;
@@ -131,8 +133,9 @@ export async function placeEdges(session: Session, from: Node, edges: Edge[]): P
     }
     const locked = { ...artifact, ...(isOptional && { optional: true as const }), ...platformsOf(edge, manifest) };
     const peers = peersOf(manifest);
-    const node = addChild(highestPlace(from, edge.name, peers), edge.name, { manifest, locked, unpack });
-    for (const { name } of peers) relyOn(node, name);
+    const { name, choices } = edge;
+    const node = addChild(highestPlace(from, name, peers), name, { manifest, locked, unpack, choices });
+    for (const peer of peers) relyOn(node, peer.name);
     added.push(node);
     return node;
   };

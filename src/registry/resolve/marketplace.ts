@@ -1,10 +1,10 @@
 import { join, posix } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { isJsonObject, type JsonObject, readJsoncObject } from "../../base/jsonc.ts";
-import { parseGitSource } from "../git/source.ts";
+import { type GitSource, parseGitSource, withoutCredentials } from "../git/source.ts";
 import type { Session } from "../session.ts";
 import { identityOf, type NpmSource, type PluginSource, parseSource } from "../source.ts";
-import { locatedAt, type Resolved, resolveCommit, resolveRelease } from "./artifact.ts";
+import { type Resolved, resolveCommit, resolveRelease } from "./artifact.ts";
 
 function unusable({ name }: PluginSource, detail: string): PierError {
   return new PierError("UNSUPPORTED_PLUGIN", `the plugin ${name} cannot be installed`, {
@@ -26,7 +26,12 @@ async function resolveElsewhere(session: Session, plugin: PluginSource, place: J
   const address = /^[\w-]+\/[\w.-]+$/.test(url) ? `github.com/${url}` : url;
   const git = parseGitSource(`git:${address}${path ? `//${path}` : ""}${sha ? `#${sha}` : ""}`);
   if (!git.host && plugin.marketplace.host) throw unusable(plugin, "A remote marketplace cannot name a local folder.");
-  return locatedAt(await resolveCommit(session, git.url, git.ref, git.subfolder), git.url);
+  const { artifact, ...resolved } = await resolveCommit(session, git.url, git.ref, git.subfolder);
+  const pathOf = (source: GitSource): string => new URL(source.url).pathname;
+  const repository = git.host
+    ? withoutCredentials(git.url)
+    : `./${posix.relative(pathOf(plugin.marketplace), pathOf(git))}`;
+  return { ...resolved, artifact: { ...artifact, repository } };
 }
 
 /** Looks a plugin up in `.claude-plugin/marketplace.json`, and pins whatever that points at. */

@@ -19,6 +19,8 @@ export interface Neighbour {
 export interface Workspace {
   /** As in npm, the top package of a repository depends on all of its `workspaces`. */
   impliedEdges: Edge[];
+  /** Where npm would be run for the package: its own folder, or the top for a member of `workspaces`. */
+  projectFolder: string;
   find(from: string, edge: Edge): Promise<Neighbour | undefined>;
 }
 
@@ -77,6 +79,7 @@ export async function openWorkspace(root: Resolved): Promise<Workspace> {
   const implied = artifact.subfolder ? [] : members;
   return {
     impliedEdges: implied.map(({ manifest }) => ({ name: String(manifest.name), spec: "*", kind: "required" })),
+    projectFolder: members.some(({ folder }) => folder === artifact.subfolder) ? "" : (artifact.subfolder ?? ""),
     find,
   };
 }

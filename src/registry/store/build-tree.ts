@@ -53,8 +53,8 @@ function linkCommands(built: string, folder: string, { name, bin }: Manifest, in
 }
 
 /** Takes what scripts left behind as the tree's true content. */
-function indexBuiltFiles(built: string, scripts: string[]): TreeIndex {
-  const index: Required<TreeIndex> = { files: [], links: [], hashes: [], scripts };
+function indexBuiltFiles(built: string, { scripts, omissions }: TreeIndex): TreeIndex {
+  const index: Required<TreeIndex> = { files: [], links: [], hashes: [], scripts, omissions };
   for (const path of walk(built)) {
     const file = join(built, path);
     if (fs.lstatSync(file).isSymbolicLink()) {
@@ -76,14 +76,16 @@ export async function buildTree(
   tree: Tree,
 ): Promise<{ built: string; index: TreeIndex }> {
   const built = join(session.staging, uniqueSuffix());
-  const index: TreeIndex = { files: [], links: [...tree.links], scripts: [] };
+  const index: TreeIndex = { files: [], links: [...tree.links], omissions: [], scripts: [] };
   const locate = locator(tree);
   // A script writes to its own files, which must then not be shared with other trees.
   const place = tree.allowScripts ? copyFile : linkFile;
-  const placing = tree.placements.map(async (placement, position) => {
-    const origin = lockedOrigin(session, source, placement.artifact, position === 0);
+  const placing = tree.placements.map(async (placement) => {
+    const origin = await lockedOrigin(session, source, tree.locked, placement.artifact);
     const content = await ensureContent(session, placement.artifact, origin);
     session.signal.throwIfAborted();
+    const owner = placement.artifact.name ?? posix.basename(placement.folder);
+    index.omissions.push(...content.omissions.map((omission) => `${owner}: left out ${omission}`));
     const files = content.files.flatMap(([path, size]) => {
       const placed = locate(placement, path);
       return placed ? [{ path, placed, size }] : [];
@@ -119,5 +121,5 @@ export async function buildTree(
   index.scripts = scripts.map(({ name, event }) => `${name} (${event})`);
   if (!tree.allowScripts) return { built, index };
   await runInstallScripts(session, scripts);
-  return { built, index: indexBuiltFiles(built, index.scripts) };
+  return { built, index: indexBuiltFiles(built, index) };
 }

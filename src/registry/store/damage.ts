@@ -5,7 +5,6 @@ import { integrityOf } from "../digest.ts";
 import { forEachPaced } from "../pace.ts";
 import type { Session } from "../session.ts";
 import type { StoredSource } from "../source.ts";
-
 import type { TreeIndex } from "./build-tree.ts";
 import { obtainArchive } from "./content.ts";
 import { INDEX_FILE, isUntouched, readIndex, walk } from "./files.ts";
@@ -60,8 +59,8 @@ export async function findDamage(session: Session, source: StoredSource, tree: T
   } else {
     const { readArchive } = await import("./archive.ts");
     const locate = locator(tree);
-    for (const [position, placement] of tree.placements.entries()) {
-      const origin = lockedOrigin(session, source, placement.artifact, position === 0);
+    for (const placement of tree.placements) {
+      const origin = await lockedOrigin(session, source, tree.locked, placement.artifact);
       const { files } = await readArchive(await obtainArchive(session, placement.artifact, origin), origin.label);
       for (const [path, file] of files) {
         const placed = locate(placement, path);

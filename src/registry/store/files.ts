@@ -14,6 +14,8 @@ export const INDEX_FILE = "index.json";
 export interface FileIndex {
   files: [path: string, size: number][];
   links: [path: string, target: string][];
+  /** What a repository refers to and the folder lacks, in words. */
+  omissions: string[];
 }
 
 export function writeStoreFile(path: string, chunks: Uint8Array[], executable: boolean): void {
@@ -41,7 +43,7 @@ export function isUntouched(path: string, size: number): boolean {
 export function readIndex<Index extends FileIndex>(dir: string): Index | undefined {
   try {
     const index = JSON.parse(readText(join(dir, INDEX_FILE))) as Index;
-    return Array.isArray(index.files) && Array.isArray(index.links) ? index : undefined;
+    return [index.files, index.links, index.omissions].every(Array.isArray) ? index : undefined;
   } catch {
     return undefined;
   }

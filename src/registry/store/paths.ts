@@ -29,6 +29,7 @@ export interface Placement {
 /** A package with its dependencies, as laid out on this machine. */
 export interface Tree {
   id: string;
+  locked: LockedPackage;
   dir: string;
   /** The package's folder, relative to `dir`. */
   home: string;
@@ -69,5 +70,5 @@ export function treeOf(agentDir: string, source: StoredSource, locked: LockedPac
   const parts = placements.map(({ folder, artifact, only }) => [folder, artifact.integrity ?? artifact.commit, only]);
   const id = digestOf(JSON.stringify([home, builtFor, parts, links]));
   const dir = storePath(agentDir, "trees", id);
-  return { id, dir, home, root: join(dir, home), placements, links, allowScripts };
+  return { id, locked, dir, home, root: join(dir, home), placements, links, allowScripts };
 }

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { PierError } from "../../base/errors.ts";
 import { ancestors, isInside } from "../../base/paths.ts";
+import { runChild } from "../child.ts";
 import { type Manifest, nameAndVersion, readManifest } from "../manifest.ts";
 import { type Session, warn } from "../session.ts";
 import { isPackageName } from "../source.ts";
@@ -10,6 +10,8 @@ import type { Placement } from "./paths.ts";
 
 const EVENTS = ["preinstall", "install", "postinstall"];
 const KEPT_OUTPUT = 2000;
+const POSIX_SHELL = ["/bin/sh", "-c"] as const;
+const WINDOWS_SHELL = ["cmd.exe", "/d", "/s", "/c"] as const;
 
 export interface InstallScript {
   name: string;
@@ -43,7 +45,7 @@ function searchPath(session: Session, dir: string): string {
 }
 
 /** Resolves with the end of the script's output if it failed. */
-function runScript(
+async function runScript(
   session: Session,
   { name, version, event, command, dir }: InstallScript,
 ): Promise<string | undefined> {
@@ -56,21 +58,15 @@ function runScript(
     npm_package_json: join(dir, "package.json"),
     npm_node_execpath: process.execPath,
   };
-  const child = spawn(command, {
+  const [shell, ...flags] = process.platform === "win32" ? WINDOWS_SHELL : POSIX_SHELL;
+  let output = "";
+  const { exitCode } = await runChild(shell, [...flags, command], {
     cwd: dir,
     env,
-    shell: true,
-    stdio: ["ignore", "pipe", "pipe"],
     signal: session.signal,
+    onData: (data) => (output = (output + data).slice(-KEPT_OUTPUT)),
   });
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (text: string) => (output = (output + text).slice(-KEPT_OUTPUT)));
-  }
-  return new Promise((resolve, reject) => {
-    child.on("error", reject);
-    child.on("close", (code, signal) => resolve(code === 0 ? undefined : `${output}It ended with ${code ?? signal}.`));
-  });
+  return exitCode === 0 ? undefined : `${output}It ended with ${exitCode}.`;
 }
 
 /** Packages in an order in which each follows those that it depends on, and so finds them built. */

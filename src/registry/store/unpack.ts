@@ -5,7 +5,7 @@ import { uniqueSuffix } from "../../base/files.ts";
 import { integrityOf } from "../digest.ts";
 import type { Artifact } from "../lock/types.ts";
 import { forEachPaced } from "../pace.ts";
-import { type Session, warn } from "../session.ts";
+import type { Session } from "../session.ts";
 import { type Archive, readArchive } from "./archive.ts";
 import {
   ARCHIVE_FILE,
@@ -17,6 +17,7 @@ import {
   readIntactContent,
 } from "./content.ts";
 import { discard, publish, writeStoreFile } from "./files.ts";
+import { omissionsOf } from "./omissions.ts";
 import { foldersOf, unsafeArchive } from "./safe-paths.ts";
 
 /** A large download is inflated as it arrives. That reading counts only once its bytes have passed the hash. */
@@ -54,7 +55,6 @@ export async function unpackContent(session: Session, artifact: Artifact, origin
   session.signal.throwIfAborted();
   // A repository is not made for publishing, and often has a link to something on its author's machine.
   if (strayLinks[0] && !artifact.commit) throw unsafeArchive(origin.label, `${strayLinks[0]} links to outside it.`);
-  if (strayLinks[0]) warn(session, `${origin.label}: left out links that lead outside it: ${strayLinks.join(", ")}`);
 
   const built = join(session.staging, uniqueSuffix());
   // Recursive also so that two names that differ in case can share a folder where the file system merges them.
@@ -70,6 +70,7 @@ export async function unpackContent(session: Session, artifact: Artifact, origin
     integrity: artifact.integrity ?? integrityOf(bytes),
     files: [...files].map(([path, { size }]) => [path, size]),
     links: [...links],
+    omissions: artifact.commit ? omissionsOf(archive) : [],
   };
   const dir = contentDir(session.agentDir, artifact);
   if (fs.existsSync(dir) && !readIntactContent(dir)) discard(dir, session.staging);
