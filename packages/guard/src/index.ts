@@ -2,14 +2,20 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { requireConfig, statIfPresent } from "pier-agent";
 import { registerGuardedBash } from "./bash.ts";
 import { withoutSecrets } from "./boundary/credentials.ts";
+import { type Command, type Confinement, confine } from "./confine.ts";
 import { registerGuardedFileTools } from "./file-tools.ts";
-import { screenCall } from "./judge.ts";
 import { enforceLimits } from "./limits/enforce.ts";
 import { describePolicy, loadPolicy, type Policy } from "./policy.ts";
 import { reportRehearsals } from "./rehearsal/report.ts";
 import { describeRule } from "./rules.ts";
 import { MODES } from "./schema.ts";
+import { screenCalls } from "./screen.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
+
+/** Another package emits this to have the guard confine a command of its own. */
+interface SandboxRequest {
+  confine?(command: Command, ctx: ExtensionContext): Promise<Confinement>;
+}
 
 function briefModel(policy: Policy): string {
   const sandbox =
@@ -66,8 +72,8 @@ export default function guard(pi: ExtensionAPI): void {
     systemPromptOptions.sections.guard = briefModel(workspace().policy);
   });
 
-  pi.on("tool_call", async (call, ctx) => {
-    const reason = await screenCall(pi, call, workspace(), ctx);
-    return reason ? { block: true, reason } : undefined;
+  screenCalls(pi, workspace);
+  pi.events.on("guard:sandbox", (request) => {
+    (request as SandboxRequest).confine = (command, ctx) => confine(workspace(), command, ctx);
   });
 }

@@ -1,24 +1,19 @@
 import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isInside, realPath, resolvePath, resolveToolPath, visibleText } from "pier-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { isInside, resolvePath, resolveToolPath } from "pier-agent";
 import { type Boundary, isHidden, objectToRead, objectToWrite } from "./boundary/boundary.ts";
 import { traceLinks } from "./boundary/links.ts";
 import { READERS, WRITERS } from "./file-tools.ts";
-import { describePolicy, type Policy } from "./policy.ts";
-import { describeCall } from "./records.ts";
-import { argumentSubjects, commandSubjects, describeRule, findRule, rulesFor, type Subject } from "./rules.ts";
+import { type Call, findGap, type Gap } from "./gaps.ts";
+import type { Policy } from "./policy.ts";
+import { argumentSubjects, commandSubjects, describeRule, findRule, type Subject } from "./rules.ts";
 import type { Workspace } from "./workspace.ts";
 
 const MAX_PATH_LENGTH = 4096;
 
-export interface Call {
-  toolName: string;
-  input: Record<string, unknown>;
-}
-
 /** `skip` is for what a rehearsal cannot act out. */
-type Verdict = { action: "allow" } | { action: "deny" | "ask" | "skip"; why: string };
+export type Verdict = { action: "allow" } | ({ action: "deny" | "ask" | "skip" } & Gap);
 
 /** A path is judged both as it was given and as where it leads. */
 function pathSubjects(path: string, boundary: Boundary, { roots }: Policy): Subject[] {
@@ -54,28 +49,7 @@ function inspect(
   return { subjects, objection: toolName === "read" || toolName === "grep" ? objectToRead(boundary, path) : undefined };
 }
 
-/** Why the guard cannot hold this tool to the policy, if so. */
-async function findGap(
-  pi: ExtensionAPI,
-  toolName: string,
-  workspace: Workspace,
-  isAllowedByRule: boolean,
-): Promise<string | undefined> {
-  const { mode, rehearse } = workspace.policy;
-  if (mode === "full") return undefined;
-  const tool = pi.getAllTools().find(({ name }) => name === toolName);
-  const source = tool?.sourceInfo.path ?? "";
-  const isOurs = source.startsWith("/") && isInside(realPath(import.meta.dirname), realPath(source));
-  if (toolName === "bash") {
-    const sandbox = isOurs ? await workspace.sandbox() : { missing: `${source} has replaced the guard's bash` };
-    return "missing" in sandbox ? `There is no sandbox for this command: ${sandbox.missing}.` : undefined;
-  }
-  if (isOurs || tool?.annotations?.readOnlyHint) return undefined;
-  const isTolerated = !rehearse && (mode === "workspace" || isAllowedByRule);
-  return isTolerated ? undefined : `${toolName} runs outside the sandbox and does not declare itself read-only.`;
-}
-
-async function judge(pi: ExtensionAPI, call: Call, workspace: Workspace, cwd: string): Promise<Verdict> {
+export async function judge(pi: ExtensionAPI, call: Call, workspace: Workspace, cwd: string): Promise<Verdict> {
   const { policy } = workspace;
   const { subjects, objection } = inspect(call, workspace, cwd);
   if (objection) return { action: "deny", why: objection };
@@ -83,37 +57,8 @@ async function judge(pi: ExtensionAPI, call: Call, workspace: Workspace, cwd: st
   const byRule = rule && `The rule "${describeRule(rule)}" applies.${rule.reason ? ` ${rule.reason}` : ""}`;
   if (byRule && rule.action === "deny") return { action: "deny", why: byRule };
   const isAllowedByUser = findRule(policy.userRules, call.toolName, subjects)?.action === "allow";
-  const gap = await findGap(pi, call.toolName, workspace, isAllowedByUser);
-  if (gap && policy.rehearse) return { action: "skip", why: gap };
-  const why = [rule?.action === "ask" && byRule, gap].filter(Boolean).join(" ");
-  return why ? { action: "ask", why } : { action: "allow" };
-}
-
-function describeAllowed({ policy }: Workspace, toolName: string): string {
-  const rules = rulesFor(policy.rules.flat(), toolName).map(describeRule);
-  return `${describePolicy(policy)}${rules.length > 0 ? ` The rules for ${toolName}, in order: ${rules.join("; ")}.` : ""}`;
-}
-
-/** Why the call may not go ahead, in words for the model. Undefined when it may. */
-export async function screenCall(
-  pi: ExtensionAPI,
-  call: Call,
-  workspace: Workspace,
-  ctx: ExtensionContext,
-): Promise<string | undefined> {
-  const verdict = await judge(pi, call, workspace, ctx.cwd);
-  if (verdict.action === "allow") return undefined;
-  if (verdict.action === "skip") {
-    workspace.rehearsal?.skipped.push(describeCall(call.toolName, call.input));
-    return `This is a rehearsal, so the call was recorded and not made. ${verdict.why} Go on as far as you can without its result.`;
-  }
-  let { why } = verdict;
-  if (verdict.action === "ask") {
-    const shown = call.toolName === "bash" ? String(call.input.command) : JSON.stringify(call.input, null, 2);
-    const question = visibleText(`${shown}\n\n${why}`);
-    if (ctx.hasUI && (await ctx.ui.confirm(`Allow this ${call.toolName} call?`, question, { signal: ctx.signal })))
-      return undefined;
-    why += ctx.hasUI ? " The user declined." : " It needs approval, and nobody is there to ask.";
-  }
-  return `Refused by guard: ${why}\nWhat is allowed: ${describeAllowed(workspace, call.toolName)}`;
+  const gap = await findGap(pi, call, workspace, isAllowedByUser);
+  if (gap && policy.rehearse) return { action: "skip", ...gap };
+  if (byRule && rule.action === "ask") return { action: "ask", why: [byRule, gap?.why].filter(Boolean).join(" ") };
+  return gap ? { action: "ask", ...gap } : { action: "allow" };
 }

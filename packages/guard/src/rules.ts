@@ -15,7 +15,7 @@ export interface Subject {
 }
 
 /** `*` stands for any text, and everything else for itself. */
-function matchesWildcard(pattern: string, text: string): boolean {
+export function matchesWildcard(pattern: string, text: string): boolean {
   const [first = "", ...middle] = pattern.split("*");
   const last = middle.pop();
   if (last === undefined) return pattern === text;

@@ -24,9 +24,9 @@ export interface Rule {
 
 /** What a `guard.yaml` may hold. */
 export interface GuardFile
-  extends Partial<Record<"writable" | "protected" | "hidden" | "readable" | "passEnv", string[]>> {
+  extends Partial<Record<"writable" | "protected" | "hidden" | "readable" | "passEnv" | "readOnlyTools", string[]>> {
   mode?: Mode;
-  network?: boolean;
+  network?: boolean | string[];
   rehearse?: boolean;
   rules?: Rule[];
   limits?: Partial<Record<keyof Limits, number | "off">>;
@@ -41,13 +41,14 @@ export const GUARD_SCHEMA = {
   additionalProperties: false,
   properties: {
     mode: { enum: MODES },
-    network: { type: "boolean" },
+    network: { ...LIST, type: ["boolean", "array"] },
     rehearse: { type: "boolean" },
     writable: LIST,
     protected: LIST,
     hidden: LIST,
     readable: LIST,
     passEnv: LIST,
+    readOnlyTools: LIST,
     rules: {
       type: "array",
       items: {

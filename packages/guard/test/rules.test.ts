@@ -63,27 +63,33 @@ test("asking shows the whole command, and follows the answer", async (t) => {
   assert.match(JSON.stringify(agent.dialogs[0]), /touch a #\\\\u\{1b\}\[2K/);
 });
 
-test("read-only mode runs another extension's tool only if it is read-only or the user allows it", async (t) => {
-  const tool = (name, annotations) => ({
-    name,
-    description: name,
-    parameters: { type: "object" },
-    annotations,
-    execute: async () => ({ content: [{ type: "text", text: "ran" }] }),
-  });
-  const extensions = [
-    (pi) => [tool("look", { readOnlyHint: true }), tool("note"), tool("deploy")].forEach(pi.registerTool),
-  ];
-  const files = { ".pi/config/guard.yaml": "rules: [{ action: allow, tool: deploy }]" };
-  const agent = await withRules(t, "- { action: allow, tool: note }", {
-    extensions,
-    files,
+const tools = (pi) => {
+  for (const [name, annotations] of Object.entries({ look: { readOnlyHint: true }, todo: {}, deploy: {} })) {
+    const execute = async () => ({ content: [{ type: "text", text: "ran" }] });
+    pi.registerTool({ name, description: name, parameters: { type: "object" }, annotations, execute });
+  }
+};
+
+test("read-only mode runs another extension's tool only if it or the user says that it is read-only", async (t) => {
+  const agent = await withRules(t, "- { action: allow, tool: deploy }\nreadOnlyTools: [to*]", {
+    extensions: [tools],
     flags: { guard: "read-only" },
     ui: false,
   });
   assert.equal((await agent.callTool("look")).text, "ran");
-  assert.equal((await agent.callTool("note")).text, "ran");
+  assert.equal((await agent.callTool("todo")).text, "ran");
   assert.match((await agent.callTool("deploy")).text, /nobody is there to ask/);
+});
+
+test("another extension's tool can be allowed once, or for the session", async (t) => {
+  const agent = await withRules(t, "", { extensions: [tools], flags: { guard: "workspace" } });
+  agent.answer("No", "Yes, this call", "Yes, every call of this tool in this session", undefined);
+  const texts = [];
+  for (const name of ["todo", "todo", "todo", "todo", "deploy"]) texts.push((await agent.callTool(name)).text);
+  assert.deepEqual(
+    texts.map((text) => text === "ran"),
+    [false, true, true, true, false],
+  );
 });
 
 test("a bash that another extension put in the guard's place is not taken for sandboxed", async (t) => {

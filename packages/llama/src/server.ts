@@ -19,7 +19,7 @@ export interface Props {
 }
 
 /** Short, because a router that is switched off must not hold up every start. */
-const READ_TIMEOUT_MS = 2000;
+const READ_TIMEOUT_MS = 5000;
 /** The router may first unload another model to make room. */
 const ACTION_TIMEOUT_MS = 60_000;
 const LOAD_TIMEOUT_MS = 15 * 60_000;

@@ -7,7 +7,16 @@ function reply(text: string): AgentToolResult {
   return { content: [{ type: "text", text }], details: undefined };
 }
 
+/** Without this the `guard` package would take these tools for ones that can change anything. */
+function answerGuard(data: unknown): void {
+  const question = data as { toolName: string; input: { kind?: string; id?: string }; reach?: string };
+  if (question.toolName !== "note_add" && question.toolName !== "note_remove") return;
+  const { kind, id } = question.input;
+  question.reach = kind === "project" || String(id).startsWith("p") ? "granted" : "conversation";
+}
+
 export function registerTools(pi: ExtensionAPI): void {
+  pi.events.on("guard:reach", answerGuard);
   pi.registerTool({
     name: "note_add",
     label: "Add note",

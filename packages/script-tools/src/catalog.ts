@@ -53,6 +53,8 @@ function addFile(catalog: Catalog, source: Source, file: File, isTaken: (name: s
   if (tool) tighten(tool, file);
   else {
     if (isTaken(name)) throw file.errorAt(["name"], "belongs to another tool", "choose another name");
+    if (source.scope === "project" && file.value.sandbox === false)
+      throw file.errorAt(["sandbox"], "cannot be switched off by a project", "move the tool to your own folder");
     validateDefinition(file);
     tool = { timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, ...file.value, ...source, rateLimits: [], pools: [] };
     catalog.tools.set(name, tool);

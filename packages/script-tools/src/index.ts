@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { findPackageConfig, formatError, statIfPresent } from "pier-agent";
 import { type Catalog, CatalogReader, type Source } from "./catalog.ts";
+import { answerGuard } from "./guard.ts";
 import { Throttle } from "./throttle.ts";
 import { defineScriptTool } from "./tool.ts";
 
@@ -73,6 +74,8 @@ export default function scriptTools(pi: ExtensionAPI): void {
     ctx.setExitCode(1);
     return { action: "handled" } as const;
   });
+
+  answerGuard(pi, (name) => catalog?.tools.get(name));
 
   // A workflow calls tools with no prompt before it.
   pi.on("tool_call", ({ toolName }) => {

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
-import { resolvePath, runProcess, statIfPresent } from "pier-agent";
+import { resolvePath, runProcess } from "pier-agent";
 import type { ScriptTool } from "./catalog.ts";
 import { fill } from "./command.ts";
+import type { Confinement } from "./guard.ts";
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 /** The rest of Pier's environment, with its API keys, is withheld. */
@@ -25,11 +26,15 @@ export interface Finished {
 }
 
 /** A limit that cannot be applied makes the start fail. The command never runs without it. */
-function confine([program = "", ...args]: string[], { path, memoryMb, network }: ScriptTool): string[] {
+function limit(
+  [program = "", ...args]: string[],
+  { path, memoryMb, network }: ScriptTool,
+  sandbox: string[],
+): string[] {
   // A limit on address space would break runtimes that reserve far more than they use.
   const memory = memoryMb ? ["prlimit", `--data=${memoryMb * 1024 * 1024}`, "--"] : [];
   const located = /^(?:\.\.?|~)\//.test(program) ? resolvePath(program, dirname(path)) : program;
-  return [...(network === false ? WITHOUT_NETWORK : []), ...memory, located, ...args];
+  return [...(network === false && sandbox.length === 0 ? WITHOUT_NETWORK : sandbox), ...memory, located, ...args];
 }
 
 function buildEnvironment({ env = {}, inheritEnv = [] }: ScriptTool, { args, secrets }: Launch): NodeJS.ProcessEnv {
@@ -47,15 +52,13 @@ function explainMissing(program: string): string {
   return `The program ${program} was not found, so nothing ran.${purpose ?? ""}`;
 }
 
-export async function launch(tool: ScriptTool, call: Launch): Promise<Finished> {
-  const [program = "", ...args] = confine(call.command, tool);
-  const cwd = resolvePath(tool.cwd ?? ".", call.cwd);
-  if (!statIfPresent(cwd)?.isDirectory()) throw new Error(`The tool's folder ${cwd} does not exist.`);
+export async function launch(tool: ScriptTool, call: Launch, sandbox: string[] = []): Promise<Finished> {
+  const [program = "", ...args] = limit(call.command, tool, sandbox);
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   const overflow = new AbortController();
   let bytes = 0;
   const { exitCode, stoppedBy } = await runProcess(program, args, {
-    cwd,
+    cwd: call.cwd,
     env: buildEnvironment(tool, call),
     input: tool.stdin && fill(tool.stdin, call.args),
     timeoutMs: tool.timeoutSeconds * 1000,
@@ -80,4 +83,13 @@ export async function launch(tool: ScriptTool, call: Launch): Promise<Finished> 
     tool.network === false && " It has no network.",
   ];
   return { ...finished, failure: `${tool.name} exited with code ${exitCode}.${limits.filter(Boolean).join("")}` };
+}
+
+export async function launchConfined(tool: ScriptTool, call: Launch, confinement: Confinement): Promise<Finished> {
+  const run = launch(tool, call, confinement.launcher);
+  await Promise.allSettled([run]);
+  const { remarks, wasUndone } = confinement.finish();
+  const finished = await run;
+  if (!finished.failure && !wasUndone) return finished;
+  return { ...finished, failure: [finished.failure, confinement.explanation, ...remarks].filter(Boolean).join(" ") };
 }

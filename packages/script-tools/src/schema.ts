@@ -40,6 +40,7 @@ export interface ToolFile extends ToolLimits {
   encoding?: string;
   successCodes?: number[];
   readOnly?: boolean;
+  sandbox?: boolean;
 }
 
 const TEXT = { type: "string", minLength: 1 };
@@ -72,6 +73,7 @@ const TOOL = closedObject(
     encoding: TEXT,
     successCodes: { type: "array", items: { type: "integer" }, minItems: 1 },
     readOnly: { type: "boolean" },
+    sandbox: { type: "boolean" },
     ...LIMIT_SCHEMAS,
   },
   ["name"],

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { type ExtensionAPI, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { ancestors, realPath, statIfPresent } from "pier-agent";
+import type { Gate } from "../network/gate.ts";
 import type { Policy } from "../policy.ts";
 import { type Boundary, isWithin } from "./boundary.ts";
 
@@ -18,8 +19,21 @@ type Mount = { at: string; args: string[] };
 
 export type Sandbox = { program: string } | { missing: string };
 
+export interface Layout {
+  boundary: Boundary;
+  project: string;
+  cwd: string;
+  env: Record<string, string>;
+  sharesNetwork: boolean;
+  gate?: Gate;
+}
+
+function isolation(sharesNetwork: boolean): string[] {
+  return sharesNetwork ? ISOLATION : [...ISOLATION, "--unshare-net"];
+}
+
 /** Finds bubblewrap, never in a folder where the agent could have put its own, and checks that it can start. */
-export async function findSandbox(pi: ExtensionAPI, { writable }: Policy): Promise<Sandbox> {
+export async function findSandbox(pi: ExtensionAPI, { writable, network }: Policy): Promise<Sandbox> {
   const program = (process.env.PATH ?? "")
     .split(delimiter)
     .map((dir) => join(dir, "bwrap"))
@@ -27,7 +41,8 @@ export async function findSandbox(pi: ExtensionAPI, { writable }: Policy): Promi
     .map(realPath)
     .find((path) => !isWithin(writable, path));
   if (!program) return { missing: "bubblewrap (bwrap) is not installed" };
-  const { code, stderr } = await pi.exec(program, [...ISOLATION, "/bin/sh", "-c", ":"], { timeout: 10_000 });
+  const trial = [...isolation(network === true), "/bin/sh", "-c", ":"];
+  const { code, stderr } = await pi.exec(program, trial, { timeout: 10_000 });
   return code === 0 ? { program } : { missing: `bubblewrap cannot start: ${stderr.trim()}` };
 }
 
@@ -54,8 +69,9 @@ function planMounts(boundary: Boundary, project: string): Mount[] {
     statIfPresent(locate(at))?.isDirectory() ? empty(at) : { at, args: ["--ro-bind", "/dev/null", at] };
 
   const emptied = EMPTIED.filter(exists).map(realPath);
-  // Name resolution, the programs of NixOS, and the project itself can all live in an emptied folder.
-  const needed = [realPath("/etc/resolv.conf"), "/run/current-system", realPath(getAgentDir()), project];
+  // Name resolution, the programs of NixOS, Node, and the project itself can all live in an emptied folder.
+  const node = [dirname(dirname(process.execPath)), process.execPath];
+  const needed = [realPath("/etc/resolv.conf"), "/run/current-system", ...node, realPath(getAgentDir()), project];
   const restored = needed.filter(
     (path) => exists(path) && isWithin(emptied, path) && !emptied.includes(path) && !isWithin(writable, path),
   );
@@ -79,8 +95,21 @@ function planMounts(boundary: Boundary, project: string): Mount[] {
   ].sort((a, b) => a.at.length - b.at.length);
 }
 
-/** The command line that a shell's own is appended to. */
-export function sandboxLauncher(program: string, boundary: Boundary, policy: Policy, cwd: string): string[] {
-  const mounts = planMounts(boundary, policy.project).flatMap(({ args }) => args);
-  return [program, ...ISOLATION, ...mounts, ...(policy.network ? [] : ["--unshare-net"]), "--chdir", cwd, "--"];
+/** The command line that a command's own is appended to. */
+export function sandboxLauncher(
+  program: string,
+  { boundary, project, cwd, env, sharesNetwork, gate }: Layout,
+): string[] {
+  const mounts = [...planMounts(boundary, project).flatMap(({ args }) => args), ...(gate?.mount ?? [])];
+  const variables = Object.entries({ ...env, ...gate?.env }).flatMap((pair) => ["--setenv", ...pair]);
+  return [
+    program,
+    ...isolation(sharesNetwork),
+    ...mounts,
+    ...variables,
+    "--chdir",
+    cwd,
+    "--",
+    ...(gate?.starter ?? []),
+  ];
 }

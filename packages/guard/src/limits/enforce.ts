@@ -88,6 +88,7 @@ export function enforceLimits(pi: ExtensionAPI, limits: Limits, ctx: ExtensionCo
 
   pi.on("turn_start", () => stopIf(run.beginTurn()));
   pi.on("turn_end", (event) => run.endTurn(event));
+  pi.on("session_compact", ({ compactionEntry }) => run.spend(compactionEntry.usage));
   pi.on("tool_execution_start", ({ toolCallId, toolName, args }) => run.noteCall(toolCallId, toolName, args ?? {}));
   pi.on("tool_execution_end", (event) => run.endTool(event));
   pi.on("tool_call", ({ toolName, toolCallId }) => {

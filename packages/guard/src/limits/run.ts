@@ -1,4 +1,4 @@
-import { contentText } from "@earendil-works/pi-ai";
+import { contentText, type Usage } from "@earendil-works/pi-ai";
 import type { ToolExecutionEndEvent, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { READERS } from "../file-tools.ts";
 import { describeCall } from "../records.ts";
@@ -33,9 +33,13 @@ export class Run {
     return ++this.turns > turns ? { limit: "turns", reason: `it reached the limit of ${turns} turns` } : undefined;
   }
 
+  spend(usage: Usage | undefined): void {
+    this.cost += usage?.cost.total ?? 0;
+  }
+
   endTurn({ message, toolResults }: TurnEndEvent): void {
     if (message.role !== "assistant") return;
-    for (const { usage } of [message, ...toolResults]) this.cost += usage?.cost.total ?? 0;
+    for (const { usage } of [message, ...toolResults]) this.spend(usage);
     const calls = message.content.filter((block) => block.type === "toolCall");
     if (message.stopReason === "error" || message.stopReason === "aborted") return;
     const words = contentText(message.content).trim();
