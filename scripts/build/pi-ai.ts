@@ -25,6 +25,15 @@ const onlyJsonBodies: Rewrite[] = [
   [/globalThis\.ReadableStream\b/g, "undefined"],
 ];
 
+/** Pier's `fetch` brings an encoder that remembers the previous request. Any other gets the usual text. */
+const encoderOfFetch: Rewrite = [
+  /__classPrivateFieldGet\(this, _\w+_encoder, "f"\)\.call\(this, \{ body, headers \}\)/g,
+  '(this.fetch.encodeJson ? { bodyHeaders: { "content-type": "application/json" }, body: this.fetch.encodeJson(body) } : $&)',
+];
+
+/** Every text of a conversation is searched for lone surrogates at every request. */
+const skipWellFormedText: Rewrite = [/return text\.replace\(/g, "return text.isWellFormed() ? text : text.replace("];
+
 /** An SDK's client builds an object for each of its hundreds of endpoints. Unmentioned, they leave the bundle. */
 const onlyEndpoints = (kept: string): Rewrite[] => [
   [new RegExp(String.raw`^ +this\.(?!(?:${kept}) )\w+ = new \w*API\.\w+\(this(\._client)?\);\n`, "gm"), ""],
@@ -42,7 +51,9 @@ const REWRITES: Record<string, Rewrite[]> = {
   "@earendil-works/pi-ai/dist/api/bedrock-converse-stream.lazy.js": [hiddenImport("importNodeOnlyApi")],
   "@earendil-works/pi-ai/dist/auth/context.js": [hiddenBuiltin],
   "@earendil-works/pi-ai/dist/env-api-keys.js": [hiddenBuiltin],
+  "@earendil-works/pi-ai/dist/utils/sanitize-unicode.js": [skipWellFormedText],
   "openai/client.mjs": [
+    encoderOfFetch,
     ...onlyJsonBodies,
     ...onlyEndpoints("chat|responses"),
     withoutImports("workload-identity-auth"),
@@ -51,7 +62,7 @@ const REWRITES: Record<string, Rewrite[]> = {
   "openai/resources/responses/responses.mjs": [withoutImports("ResponseStream")],
   "openai/internal/headers.mjs": [leanHeaders],
   "openai/internal/utils/log.mjs": [leanHeaders],
-  "@anthropic-ai/sdk/client.mjs": [leanHeaders, ...onlyJsonBodies, ...onlyEndpoints("beta")],
+  "@anthropic-ai/sdk/client.mjs": [leanHeaders, encoderOfFetch, ...onlyJsonBodies, ...onlyEndpoints("beta")],
   "@anthropic-ai/sdk/resources/beta/beta.mjs": onlyEndpoints("messages"),
   "@anthropic-ai/sdk/resources/beta/messages/messages.mjs": [
     withoutImports("BetaMessageStream|BetaToolRunner"),

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, linkSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { applyPatch } from "diff";
+import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applyEdits } from "../../src/core/tools/files/apply-edits.ts";
@@ -166,6 +166,25 @@ test("a diff for display has Pi's layout", () => {
     diff: "    ...\n  7 l7\n- 8 l8\n+ 8 x\n+ 9 y\n  9 l9\n    ...",
     firstChangedLine: 8,
   });
+});
+
+test("a patch applies and has its context, wherever in the file the change is", () => {
+  const text = fc.string({ unit: fc.constantFrom("a", "b\n", "\n"), maxLength: 30 });
+  fc.assert(
+    fc.property(text, text, text, text, (head, one, other, tail) => {
+      const [before, after] = [one, other].map((middle) => head + middle + tail);
+      expect(applyPatch(before, generateUnifiedPatch("f", before, after, 1))).toBe(after);
+    }),
+    { seed: 8, numRuns: 500 },
+  );
+  const before = numbered(3000);
+  for (const line of [1, 2, 5, 6, 1500, 2996, 2999, 3000]) {
+    const after = before.replace(`l${line}\n`, "x\n");
+    const whole = createTwoFilesPatch("f", "f", before, after, undefined, undefined, {
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+    expect(generateUnifiedPatch("f", before, after)).toBe(whole);
+  }
 });
 
 test("a rewrite too large to compare line by line still gives a patch that applies", () => {

@@ -37,6 +37,18 @@ test("grep gives context once, and honours case, globs and literal text", async 
   await expect(text("grep", { pattern: "a.b(" })).rejects.toThrow("set literal");
 });
 
+test("grep finds lines in files of any size, and never across two lines", async () => {
+  const filler = (megabytes) => "nothing here\n".repeat(megabytes * 80_000);
+  const { text } = toolsIn({
+    a: `${filler(1.5)}end é`,
+    b: `${filler(5)}end\té`,
+    c: `${filler(5)}end é\0`,
+    d: `${"\n".repeat(200_000)}end\né\nend\\s`,
+  });
+  expect(await text("grep", { pattern: "\\s*end\\s+é" })).toBe("a:120001: end é\nb:400001: end\té");
+  expect(await text("grep", { pattern: "end\\s", literal: true })).toBe("d:200003: end\\s");
+});
+
 test("a limit is reported only when something was left out", async () => {
   const { call } = toolsIn({ a: "x", b: "x", c: "x" });
   for (const [name, key] of [

@@ -2,16 +2,8 @@ import type { Message } from "@earendil-works/pi-ai";
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai/utils/transcript";
 import { reportFailure } from "../extensions/lifetime.ts";
 import type { AgentMessage } from "../messages.ts";
+import { copyData } from "../plain-data.ts";
 import type { SessionCore } from "./core.ts";
-
-/** Unlike `structuredClone`, this shares strings, which are nearly all of a conversation's size. */
-function copyData<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(copyData) as T;
-  if (value === null || typeof value !== "object" || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const copy = { ...value };
-  for (const key in copy) if (typeof copy[key] === "object") copy[key] = copyData(copy[key]);
-  return copy;
-}
 
 function conversationOf(messages: AgentMessage[]): AgentMessage[] {
   return messages.filter(({ role }) => role !== "system");

@@ -1,4 +1,5 @@
 import type { FetchFor } from "../compose.ts";
+import { createJsonEncoder } from "./json-body.ts";
 import { LeanHeaders } from "./lean-headers.ts";
 import { hasProxy, proxyFor } from "./proxy.ts";
 import { type HttpRequest, send } from "./request.ts";
@@ -21,16 +22,20 @@ const LEAN_APIS = ["openai-completions", "openai-responses", "anthropic-messages
 let untouchedFetch: Fetch | undefined;
 
 async function describeRequest(...[input, init = {}]: Parameters<Fetch>): Promise<Omit<HttpRequest, "idleTimeoutMs">> {
-  if ((typeof input === "string" || input instanceof URL) && typeof init.body === "string") {
+  if (
+    (typeof input === "string" || input instanceof URL) &&
+    (typeof init.body === "string" || Array.isArray(init.body))
+  ) {
     const headers = new LeanHeaders(init.headers);
-    const { method = "GET", body, signal, redirect } = init;
+    const { method = "GET", signal, redirect } = init;
+    const body: Uint8Array[] = typeof init.body === "string" ? [Buffer.from(init.body)] : init.body;
     if (headers.has("content-type")) {
       return { url: new URL(input), method, headers: Object.fromEntries(headers), body, signal, redirect };
     }
   }
   const request = new Request(input, init);
   const { method, redirect } = request;
-  const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
+  const body = request.body ? [new Uint8Array(await request.arrayBuffer())] : undefined;
   const signal = init.signal ?? (input instanceof Request ? input.signal : undefined);
   return { url: new URL(request.url), method, headers: Object.fromEntries(request.headers), body, signal, redirect };
 }
@@ -72,11 +77,15 @@ export function prepareHttp({ proxy, idleTimeoutMs = DEFAULT_IDLE_TIMEOUT_MS }: 
   if (proxy) for (const name of ["HTTP_PROXY", "HTTPS_PROXY"]) process.env[name] ||= proxy;
   if (!untouchedFetch && ["http:", "https:"].some(hasProxy)) globalThis.fetch = withProxySupport(globalThis.fetch);
   untouchedFetch ??= globalThis.fetch;
+  const encodeJson = createJsonEncoder();
   return (api) => {
     // The AWS SDK has its own HTTP client, and refuses any other.
     if (api === "bedrock-converse-stream") return undefined;
-    if (globalThis.fetch === untouchedFetch)
-      return withoutEchoedKeys(createFetch(idleTimeoutMs, { lean: LEAN_APIS.includes(api) }));
+    if (globalThis.fetch === untouchedFetch) {
+      const ours = withoutEchoedKeys(createFetch(idleTimeoutMs, { lean: LEAN_APIS.includes(api) }));
+      // The build has the SDKs look for `encodeJson` on their `fetch`.
+      return Object.assign(ours, { encodeJson });
+    }
     // An extension has wrapped the global to see or change requests, and expects the standard types.
     return (input, init) => globalThis.fetch(input, { ...init, headers: new Headers(init?.headers) });
   };

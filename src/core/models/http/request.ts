@@ -7,7 +7,8 @@ export interface HttpRequest {
   method: string;
   /** With names in lower case. */
   headers: Record<string, string>;
-  body?: string | Uint8Array;
+  /** In pieces. */
+  body?: Uint8Array[];
   signal?: AbortSignal | null;
   redirect?: RequestInit["redirect"];
   /** The longest silence allowed, before or during the response. 0 for no limit. */
@@ -15,6 +16,8 @@ export interface HttpRequest {
 }
 
 const CONNECT_TIMEOUT_MS = 15_000;
+/** Up to this size, copying the pieces of a body into one costs less than writing each. */
+const MAX_JOINED_BYTES = 1024 * 1024;
 const MAX_REDIRECTS = 20;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 /** Providers put keys in headers of their own naming, so only these follow a redirect to another origin. */
@@ -26,6 +29,13 @@ function limitConnecting(request: ClientRequest, limitMs: number, onTimeout: () 
   const cancel = (): void => clearTimeout(timer);
   request.once("close", cancel);
   request.once("socket", (socket) => (socket.connecting ? socket.once("connect", cancel) : cancel()));
+}
+
+function endWith(request: ClientRequest, body: Uint8Array[] | undefined): void {
+  const size = body?.reduce((sum, piece) => sum + piece.length, 0) ?? 0;
+  if (body) request.setHeader("content-length", size);
+  for (const piece of body && size < MAX_JOINED_BYTES ? [Buffer.concat(body)] : (body ?? [])) request.write(piece);
+  request.end();
 }
 
 async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
@@ -60,7 +70,7 @@ async function sendOnce(outgoing: HttpRequest): Promise<IncomingMessage> {
       response = message.on("error", () => {});
       resolve(message);
     });
-    request.end(body);
+    endWith(request, body);
   });
 }
 

@@ -1,57 +1,12 @@
-import { readFileSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { statSync } from "node:fs";
 import type { AgentToolResult } from "../../agent/types.ts";
 import { formatSize, truncateLine } from "../truncate.ts";
 import type { GrepOperations, GrepToolDetails, GrepToolInput } from "./definitions.ts";
 import { presentRows, resultLimit } from "./listing.ts";
 import { compilePattern, type Hit, matchLines, withinTimeLimit } from "./match-lines.ts";
-import { matchGlob, walk } from "./walk.ts";
-
-const MAX_FILE_BYTES = 128 * 1024 * 1024;
-/** Starting the time limit costs a thread, so files are matched many at a time. */
-const BATCH_CHARACTERS = 1024 * 1024;
+import { MAX_FILE_BYTES, readTextFiles } from "./text-files.ts";
 
 const LOCAL: GrepOperations = { isDirectory: (path) => statSync(path).isDirectory() };
-
-interface TextFile {
-  path: string;
-  text: string;
-}
-
-async function* filesUnder(
-  root: string,
-  glob: string | undefined,
-  signal: AbortSignal | undefined,
-): AsyncIterable<string> {
-  const isWanted = glob ? matchGlob(glob) : undefined;
-  for await (const { path, isFile } of walk(root, signal)) if (isFile && (isWanted?.(path) ?? true)) yield path;
-}
-
-async function* readInBatches(
-  root: string,
-  paths: AsyncIterable<string> | string[],
-  skipped: string[],
-): AsyncIterable<TextFile[]> {
-  const decoder = new TextDecoder();
-  let batch: TextFile[] = [];
-  let size = 0;
-  for await (const path of paths) {
-    try {
-      const stats = statSync(join(root, path));
-      if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new RangeError(path);
-      const bytes = readFileSync(join(root, path));
-      if (bytes.length === 0 || bytes.includes(0)) continue;
-      batch.push({ path, text: decoder.decode(bytes) });
-      size += bytes.length;
-    } catch {
-      skipped.push(path);
-    }
-    if (size < BATCH_CHARACTERS) continue;
-    yield batch;
-    [batch, size] = [[], 0];
-  }
-  yield batch;
-}
 
 export async function grep(
   target: string,
@@ -63,9 +18,8 @@ export async function grep(
   const limit = resultLimit("grep", input.limit);
   const context = Math.max(0, Math.floor(input.context ?? 0));
   const skipped: string[] = [];
-  const batches = (await files.isDirectory(target))
-    ? readInBatches(target, filesUnder(target, input.glob, signal), skipped)
-    : readInBatches(dirname(target), [basename(target)], skipped);
+  const isFolder = await files.isDirectory(target);
+  const decoder = new TextDecoder();
 
   const rows: string[] = [];
   let matches = 0;
@@ -77,10 +31,12 @@ export async function grep(
     linesTruncated ||= shown.wasTruncated || undefined;
     rows.push(isMatch ? `${path}:${line}: ${shown.text}` : `${path}-${line}- ${shown.text}`);
   };
-  for await (const batch of batches) {
+  for await (const batch of readTextFiles(target, { isFolder, glob: input.glob, skipped, signal })) {
     withinTimeLimit(() => {
-      for (const { path, text } of batch)
-        for (const hit of matchLines(text, pattern, context, limit + 1 - matches)) add(path, hit);
+      for (const { path, bytes } of batch) {
+        for (const hit of matchLines(decoder.decode(bytes), pattern, context, limit + 1 - matches)) add(path, hit);
+        if (matches > limit) return;
+      }
     });
     if (matches > limit) break;
   }

@@ -3,15 +3,31 @@ import { errorCode, errorMessage } from "../../../base/errors.ts";
 import type { GrepToolInput } from "./definitions.ts";
 
 const TIME_LIMIT_MS = 3000;
-const MAY_SPAN_LINES = /\[\^|\(\?[!<]|\\[sWDnpP]/;
+/** Tried on a whole file, these could miss a match by looking past its line, or take far longer than on each line. */
+const NEEDS_SINGLE_LINES = /\[\^|\(\?[!<]|\\[sWDnpP]/;
+const ESCAPE_OR_CLASS = /\\.|\[(?:\\.|[^\\\]])*\]/g;
 
-export function compilePattern({ pattern, literal, ignoreCase }: GrepToolInput): RegExp {
+export interface LinePattern {
+  inLine: RegExp;
+  /** Matches every file that has a matching line. Most have none, and one search shows that far sooner. */
+  inFile?: RegExp;
+}
+
+/** `\s` is too common to leave to the slow way, so it becomes a space that is not a line feed. */
+function forWholeFiles({ source, flags }: RegExp): RegExp | undefined {
+  const withSpaceAs = (space: string): string =>
+    source.replace(ESCAPE_OR_CLASS, (part) => (part === "\\s" ? space : part));
+  return NEEDS_SINGLE_LINES.test(withSpaceAs(" ")) ? undefined : new RegExp(withSpaceAs("[^\\S\\n]"), `${flags}m`);
+}
+
+export function compilePattern({ pattern, literal, ignoreCase }: GrepToolInput): LinePattern {
   const hasInlineFlag = !literal && pattern.startsWith("(?i)");
   const source = literal ? pattern.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") : pattern.slice(hasInlineFlag ? 4 : 0);
   // Unicode mode rejects harmless escapes such as `\-`, so only a pattern that needs it gets it.
   const flags = `${ignoreCase || hasInlineFlag ? "i" : ""}${/\\[pPu]\{/.test(source) ? "u" : ""}`;
   try {
-    return new RegExp(source, flags);
+    const inLine = new RegExp(source, flags);
+    return { inLine, inFile: forWholeFiles(inLine) };
   } catch (error) {
     throw new Error(`${errorMessage(error)}. Fix the pattern, or set literal to search for plain text.`);
   }
@@ -41,15 +57,14 @@ export interface Hit {
 }
 
 /** The first `limit` matching lines, each with `context` lines on either side. */
-export function matchLines(text: string, pattern: RegExp, context: number, limit: number): Hit[] {
-  // Most files have no match, and one search of the whole text shows that far sooner.
-  if (!MAY_SPAN_LINES.test(pattern.source) && !new RegExp(pattern, `${pattern.flags}m`).test(text)) return [];
+export function matchLines(text: string, { inLine, inFile }: LinePattern, context: number, limit: number): Hit[] {
+  if (inFile && !inFile.test(text)) return [];
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   const hits: Hit[] = [];
   let matches = 0;
   let contextEnd = 0;
   for (const [index, line] of lines.entries()) {
-    const isMatch = pattern.test(line);
+    const isMatch = inLine.test(line);
     if (isMatch) {
       if (++matches > limit) break;
       for (let before = Math.max(index - context, hits.at(-1)?.line ?? 0); before < index; before++) {
