@@ -39,3 +39,19 @@ test("in print mode it writes to stderr", async () => {
   const { stdout, stderr } = await box.ok(["-e", "builtin:system-prompt", "-p", "/system-prompt"]);
   expect([stdout, stderr]).toEqual(["", expect.stringMatching(/── tools · ~\d+ tokens/)]);
 });
+
+test("a preview does not use up what an extension adds to the first turn alone", async () => {
+  const { box, model } = await sandboxWithModel(["done"]);
+  box.writeAgent({
+    "extensions/once.ts": `let turns = 0;
+      export default (pi) => pi.on("before_agent_start", ({ systemPrompt }) => turns++ ? undefined : {
+        systemPrompt: systemPrompt + "\\nGreet the user.",
+        message: { customType: "once", content: "Welcome." },
+      });`,
+  });
+  const { stderr } = await box.ok(["-e", "builtin:system-prompt", "-p", "/system-prompt", "go"]);
+  expect(stderr).toMatch(/once\.ts\nGreet the user/);
+  expect(model.requests).toHaveLength(1);
+  expect(model.requests[0].system).toContain("Greet the user.");
+  expect(model.requests[0].messages.map(({ text }) => text)).toEqual(["go", "Welcome."]);
+});

@@ -43,6 +43,6 @@ function reconstruct(ctx: ExtensionCommandContext, text: string): Trace {
   };
 }
 
-export function traceOf(ctx: ExtensionCommandContext, latest: LatestTurn | undefined): Trace {
+export function traceOf(ctx: ExtensionCommandContext, latest?: LatestTurn): Trace {
   return latest?.trace ?? ctx.getSystemPromptTrace?.() ?? reconstruct(ctx, latest?.text ?? ctx.getSystemPrompt());
 }

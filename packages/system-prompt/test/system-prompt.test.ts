@@ -17,9 +17,11 @@ const changing = (expression: string): string =>
   `export default (pi) => pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: ${expression} }));`;
 
 test("before the first turn it names each part's source, and asks the model nothing", async (t) => {
-  const agent = await start(t, { files: { "AGENTS.md": "Prefer tabs." } });
+  const files = { "AGENTS.md": "Prefer tabs.", ".pi/extensions/append.ts": changing('systemPrompt + "\\n\\nArr."') };
+  const agent = await start(t, { files });
   const text = await report(agent);
-  assert.match(text, /^System prompt · ~\d+ tokens · no turn yet/);
+  assert.match(text, /^System prompt · ~\d+ tokens · as the next turn would begin/);
+  assert.match(text, /append\.ts\nArr\.$/);
   assert.match(text, /── \w+ · ~\d+ tokens · AGENTS\.md\n[^─]*Prefer tabs\./);
   assert.equal(agent.requests.length, 0);
 });

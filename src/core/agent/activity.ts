@@ -1,5 +1,5 @@
 /** A retry or a compaction may take place inside a run. */
-export type Task = "run" | "retry" | "compaction" | "navigation" | "reload";
+export type Task = "run" | "retry" | "compaction" | "navigation" | "reload" | "preview";
 /** The user's own shell command, or a tool that a command runs. */
 export type SideTask = "bash" | "tool";
 

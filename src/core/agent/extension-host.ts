@@ -18,7 +18,7 @@ import { sendCustomMessage, sendUserMessage } from "./input.ts";
 import { reloadSession } from "./lifecycle.ts";
 import { hasCredentials, refreshModel, setModel, setThinkingLevel } from "./model-choice.ts";
 import { toolAccess } from "./nested-calls.ts";
-import { basePromptOptions, currentSystemPrompt, traceSystemPrompt } from "./prompt-state.ts";
+import { basePromptOptions, currentSystemPrompt, previewSystemPrompt, traceSystemPrompt } from "./prompt-state.ts";
 import { contextUsage } from "./stats.ts";
 import { navigateTree } from "./tree.ts";
 
@@ -135,7 +135,7 @@ export function createCommandContext(core: SessionCore, extension: Extension): E
     core.runner.contextFor(extension),
     toolAccess(core),
     { ...defaultCommandActions(core), ...core.bindings.commandContextActions },
-    { getSystemPromptOptions: () => basePromptOptions(core) },
+    { getSystemPromptOptions: () => basePromptOptions(core), previewSystemPrompt: () => previewSystemPrompt(core) },
   );
 }
 

@@ -10,7 +10,7 @@ import {
   renderSystemPrompt,
 } from "../prompts/system-prompt.ts";
 import type { NormalizedBuildSystemPromptOptions, SystemPromptChange, SystemPromptTrace } from "../prompts/types.ts";
-import type { SessionCore } from "./core.ts";
+import { requireIdle, type SessionCore } from "./core.ts";
 import { customMessage } from "./custom-message.ts";
 
 type Options = NormalizedBuildSystemPromptOptions;
@@ -158,4 +158,22 @@ export function traceSystemPrompt(core: SessionCore): SystemPromptTrace {
     sources: [...new Set(sources[name] ?? ["built-in"])],
   }));
   return { sections, changes: [...changes], text: changes.at(-1)?.after ?? renderSystemPrompt(base) };
+}
+
+/** Calls the `before_agent_start` handlers as an empty prompt would, and starts no run. */
+export async function previewSystemPrompt(
+  core: SessionCore,
+): Promise<SystemPromptTrace & { messages: CustomMessage[] }> {
+  requireIdle(core, "preview the system prompt");
+  const { prompt, activity } = core;
+  const { latest } = prompt;
+  return activity.during("preview", async () => {
+    try {
+      const messages = await preparePrompt(core, { messageType: "user", prompt: "" });
+      return { ...traceSystemPrompt(core), messages };
+    } finally {
+      prompt.forRun = undefined;
+      prompt.latest = latest;
+    }
+  });
 }

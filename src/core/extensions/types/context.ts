@@ -108,6 +108,8 @@ export interface ExtensionCommandContextActions {
 /** `tools` and `executeTool` in a command are Pier only. */
 export interface ExtensionCommandContext extends ExtensionContext, ExtensionCommandContextActions, ToolAccess {
   getSystemPromptOptions(): BuildSystemPromptOptions;
+  /** Pier only: calls the `before_agent_start` handlers with an empty prompt. Their messages are returned, not sent. */
+  previewSystemPrompt(): Promise<SystemPromptTrace & { messages: CustomMessage[] }>;
 }
 
 export type CustomMessageInput<Details = unknown> = Omit<CustomMessage<Details>, "role" | "timestamp">;
