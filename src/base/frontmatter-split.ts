@@ -1,5 +1,5 @@
-const OPENING_FENCE = /^(?:[ \t]*\n)*---[ \t]*\n/;
-const CLOSING_FENCE = /^---[ \t]*$/m;
+const OPENING_FENCE = /^(?:[ \t]*\n)*-{3,}[ \t]*\n/;
+const CLOSING_FENCE = /^-{3,}[ \t]*$/m;
 /** How far into a file its opening fence may be. */
 const MAX_LEAD = 4096;
 

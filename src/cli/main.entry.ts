@@ -11,6 +11,7 @@ async function run(args: string[]): Promise<void> {
 }
 
 export async function main(args: string[]): Promise<void> {
+  process.title = "pi";
   process.env.AI_AGENT = "pi";
   process.env.PI_CODING_AGENT = "true";
   try {

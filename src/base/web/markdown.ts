@@ -1,5 +1,5 @@
 import { Marked } from "marked";
-import { isTractableMarkdown } from "../markdown-limits.ts";
+import { lexMarkdown } from "../markdown-limits.ts";
 import { externalLink, Html, html } from "./html.ts";
 
 export interface MarkdownOptions {
@@ -35,9 +35,9 @@ export function markdownRenderer({
   });
   const verbatim = (text: string): Html => html`<p class="verbatim">${text}</p>`;
   return (text) => {
-    if (!isTractableMarkdown(text)) return verbatim(text);
+    const tokens = lexMarkdown(text);
     try {
-      return new Html(marked.parse(text, { async: false }));
+      return tokens ? new Html(marked.parser(tokens)) : verbatim(text);
     } catch {
       // Thousands of nested quotes or lists overflow the parser's stack.
       return verbatim(text);

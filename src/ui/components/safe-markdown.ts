@@ -1,5 +1,5 @@
 import { type Component, Markdown, Text } from "@earendil-works/pi-tui";
-import { HARMLESS_LENGTH, isTractableMarkdown } from "../../base/markdown-limits.ts";
+import { HARMLESS_LENGTH, isTractableMarkdown, MAX_MARKDOWN_LENGTH } from "../../base/markdown-limits.ts";
 import { plainText } from "../../base/plain-text.ts";
 
 /** Markdown from outside. A text that the parser cannot cope with is shown as it was typed. */
@@ -37,10 +37,12 @@ export class SafeMarkdown implements Component {
     return this.#verbatim.render(width);
   }
 
-  /** A growing text is checked at intervals, not with every piece. */
+  /** A growing text is checked at intervals, each time from the paragraph in which the last check ended. */
   #isTractable(): boolean {
-    if (this.#text.length - this.#checkedLength <= HARMLESS_LENGTH) return true;
-    this.#checkedLength = this.#text.length;
-    return isTractableMarkdown(plainText(this.#text));
+    const text = this.#text;
+    if (text.length - this.#checkedLength <= HARMLESS_LENGTH) return true;
+    const unchecked = text.slice(text.lastIndexOf("\n\n", this.#checkedLength) + 1);
+    this.#checkedLength = text.length;
+    return text.length <= MAX_MARKDOWN_LENGTH && isTractableMarkdown(plainText(unchecked));
   }
 }

@@ -64,6 +64,11 @@ export const theme: Theme = new Proxy(Object.create(Theme.prototype), {
   get: (_, key) => activeTheme()[key as keyof Theme],
 });
 
+// Where packages look for the theme when they patch a component that is not handed one.
+for (const scope of ["@earendil-works", "@mariozechner"]) {
+  Reflect.set(globalThis, Symbol.for(`${scope}/pi-coding-agent:theme`), theme);
+}
+
 function fingerprint(candidate: Theme): string {
   return JSON.stringify([candidate.name, candidate.getColorMode(), candidate.colors, candidate.exportColors]);
 }
