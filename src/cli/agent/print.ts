@@ -2,6 +2,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { errorCode, PierError } from "../../base/errors.ts";
 import { plainText } from "../../base/plain-text.ts";
 import type { AgentSession } from "../../core/agent/session.ts";
+import { describeFailure, type Failure } from "../../core/models/failure.ts";
 import { noModelError } from "../../core/models/guidance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
 import { note, printDiagnostics } from "../output.ts";
@@ -13,10 +14,15 @@ import { reserveStdout } from "./stdout.ts";
 import { streamEvents } from "./wire-event.ts";
 
 /** Why the reply is not a whole answer, if it is not. */
-function faultOf({ stopReason, errorMessage, provider, model }: AssistantMessage): string | undefined {
-  if (stopReason === "length") return "the reply was cut off at the model's output limit";
-  if (stopReason === "aborted") return "the run was stopped before the model had finished";
-  return stopReason === "error" ? `${provider}/${model}: ${errorMessage ?? "the request failed"}` : undefined;
+function faultOf(reply: AssistantMessage): Failure | undefined {
+  if (reply.stopReason === "aborted") return { message: "the run was stopped before the model had finished" };
+  if (reply.stopReason === "length") {
+    const hint = 'ask it to go on with `pi -c`, or raise the model\'s "maxTokens" in models.json';
+    return { message: "the reply was cut off at the model's output limit", hint };
+  }
+  if (reply.stopReason !== "error") return undefined;
+  const { message, hint } = describeFailure(reply);
+  return { message: `${reply.provider}/${reply.model}: ${message}`, hint };
 }
 
 /** Print and JSON mode: runs the prompts in turn and exits. */
@@ -74,7 +80,7 @@ export async function runPrint(options: AgentOptions): Promise<void> {
   if (!isJson) {
     const answer = reply?.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
     if (answer) stdout.write(`${process.stdout.isTTY ? plainText(answer) : answer}\n`);
-    if (fault) printDiagnostics([{ type: "error", message: fault }]);
+    if (fault) printDiagnostics([{ type: "error", ...fault }]);
   }
   // In JSON mode a failed reply is an event like any other, and Pi's clients expect a zero exit after it.
   // A `session_shutdown` handler may still choose the status. `leave` reports a failure of this.

@@ -15,7 +15,7 @@ export interface Dispatcher {
   drained(): Promise<unknown>;
 }
 
-function describeFailure(error: unknown): string {
+function errorText(error: unknown): string {
   const notes = error instanceof PierError ? [error.detail, error.hint] : [];
   return [errorMessage(error), ...notes].filter(Boolean).join("\n");
 }
@@ -44,7 +44,7 @@ export function createDispatcher(
       if (!(data instanceof JsonText)) return stdout.writeRecord({ ...response, success: true, data });
       stdout.write(`${JSON.stringify({ ...response, success: true }).slice(0, -1)},"data":${data.text}}\n`);
     } catch (error) {
-      stdout.writeRecord({ ...response, success: false, error: describeFailure(error) });
+      stdout.writeRecord({ ...response, success: false, error: errorText(error) });
     }
   }
 

@@ -7,6 +7,7 @@ import { PierError } from "../../base/errors.ts";
 import type { StreamFn, ThinkingLevel } from "../agent/types.ts";
 import { sumUsage } from "../agent/usage.ts";
 import { type AgentMessage, convertToLlm } from "../messages.ts";
+import { describeFailure } from "../models/failure.ts";
 import { tagged } from "../prompts/xml.ts";
 import { withFileLists } from "./files.ts";
 import { serializeConversation } from "./serialize.ts";
@@ -66,8 +67,8 @@ function ask(
 function textOf(reply: AssistantMessage): string {
   const text = contentText(reply.content).trim();
   if (reply.stopReason === "stop" && text) return text;
-  const why =
-    reply.errorMessage ?? (reply.stopReason === "length" ? "it reached the output limit" : "the reply was empty");
+  const failure = reply.errorMessage ? describeFailure(reply).message : undefined;
+  const why = failure ?? (reply.stopReason === "length" ? "it reached the output limit" : "the reply was empty");
   throw new PierError("SUMMARY_FAILED", `the summary could not be written: ${why}`, {
     detail: "The conversation is unchanged.",
     hint: "try again, or with another model",
