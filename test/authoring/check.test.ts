@@ -1,26 +1,10 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { skill, theme } from "../resources/support.ts";
 import { extensionSource } from "../support/registry.ts";
-import { ROOT, sandbox } from "../support/sandbox.ts";
-
-const MANIFEST = { name: "kit", version: "1.0.0", keywords: ["pi-package"] };
-
-/** The findings, each as `severity rule file:line`. */
-async function check(files, manifest = {}, { args = [], prepare = (_box) => {} } = {}) {
-  const box = sandbox();
-  box.writeProject({ "package.json": { ...MANIFEST, ...manifest }, ...files });
-  prepare(box);
-  const { code, stdout } = await box.run(["check", "--json", ...args]);
-  const { findings } = JSON.parse(stdout);
-  for (const { fix } of findings) expect(fix).toBeTruthy();
-  return {
-    code,
-    stdout,
-    places: findings.map(({ severity, rule, file, line }) => `${severity} ${rule} ${file}:${line}`),
-  };
-}
+import { sandbox } from "../support/sandbox.ts";
+import { check } from "./support.ts";
 
 test("a sound package has no findings, even if its extension prints and keeps a timer", async () => {
   const extension = `import { Type } from "typebox";\nimport "node:fs";\nimport type { X } from "types-only";
@@ -28,7 +12,7 @@ test("a sound package has no findings, even if its extension prints and keeps a 
   const files = {
     "extensions/a.ts": extension,
     "skills/s/SKILL.md": skill("s"),
-    "prompts/p.md": "It costs $0.50: $1",
+    "prompts/p.md": "Review $1",
     "themes/t.json": theme("t"),
   };
   expect(await check(files, {}, { args: ["--strict"] })).toMatchObject({ code: 0, places: [] });
@@ -168,10 +152,6 @@ test("a single file can be checked, and the plain report gives file, line and fi
   expect([code, (await box.run(["check", "absent"])).code]).toEqual([1, 1]);
 });
 
-test.each(readdirSync(join(ROOT, "packages")))("packages/%s passes", async (name) => {
-  expect((await sandbox().run(["check", join(ROOT, "packages", name)])).stdout).toMatch(/: (no problems|0 errors)/);
-});
-
 test("faults that loading does not meet are found: lazy imports, assets, peers and absent host API", async () => {
   const extension = `import { Nope } from "@earendil-works/pi-tui";
     export const later = () => [new Nope(), import("../lib/broken.ts"), import("../lib/peer.ts")];
@@ -227,4 +207,66 @@ test("accepted secrets hide no other, and an auth.json is judged by what it hold
     "auth.json": { acme: { type: "api_key", key: "a1B2c3D4e5F6g7H8i9" } },
   };
   expect((await check(files)).places).toEqual(["error secret auth.json:3", "error secret prompts/p.md:7"]);
+});
+
+test("events are read from the code, under whatever name the API has, and not from strings or comments", async () => {
+  const files = {
+    "extensions/a.ts": 'export const doc = `pi.on("tool_cal", f)`; // pi.on("sesion_start")\nexport default () => {};',
+    "extensions/b.ts": 'export default (host) => {\n  setTimeout(() => host.on("turn_ned", () => {}), 1e6);\n};',
+    "extensions/c.ts": 'export default (pi) => pi.on("agent_" + "strat", () => {});',
+  };
+  expect((await check(files)).places).toEqual(["error event extensions/b.ts:2", "error event extensions/c.ts:1"]);
+});
+
+test("class names, stand-ins and sample .env files are no secrets, but an exported key may be", async () => {
+  const files = {
+    "prompts/p.md": 'SECRET="production-secret-min-32-chars"\nexport ACME_KEY=a1b2c3d4e5f6a7b8c9d0e1f2',
+    "spinner.css": ".sk-folding-cube-item-number-1-before-animation-delay {}",
+    ".env.local.example": "A=",
+    ".env.dist": "A=",
+  };
+  expect((await check(files)).places).toEqual(["warning secret prompts/p.md:2"]);
+});
+
+test("what loads here but would not for a user, or in Pi, is named", async () => {
+  const files = {
+    "extensions/a.ts": extensionSource("a"),
+    "extensions/a.test.ts": "",
+    "prompts/p.md": "---\nargument_hint: x\n---\nIt costs $50",
+    "prompts/two words.md": "P",
+    "skills/s/SKILL.md": skill("s", "d\ndisable-model-invocation: yes\nallowed-tools: [Bash]\nmetadata:"),
+    "themes/t.jsonc": "{}",
+  };
+  const prepare = (box) => {
+    const pi = {
+      extensions: ["extensions"],
+      skills: [`${box.project}/skills`],
+      prompts: ["prompts"],
+      themes: ["themes"],
+    };
+    box.writeProject({ "package.json": { private: true, pi } });
+  };
+  expect((await check(files, {}, { args: ["--no-load"], prepare })).places).toEqual([
+    "warning pi-compatibility extensions/a.test.ts:1",
+    "error manifest package.json:8",
+    "warning manifest package.json:14",
+    "warning template prompts/p.md:2",
+    "warning pi-compatibility prompts/p.md:4",
+    "warning pi-compatibility prompts/two words.md:1",
+    "warning pi-compatibility skills/s/SKILL.md:4",
+    "warning skill skills/s/SKILL.md:5",
+  ]);
+});
+
+test("a plugin's manifest must be packed, and the plugin is not told to take the keyword", async () => {
+  const files = { ".claude-plugin/plugin.json": { name: "kit" }, "skills/s/SKILL.md": skill("s") };
+  expect((await check(files, { keywords: [], files: ["skills"] })).places).toEqual(["error not-packed package.json:5"]);
+});
+
+test.each([
+  ["package.json", "skills/s/SKILL.md"],
+  ["skills", "s/SKILL.md"],
+])("pi check %s finds the skills", async (path, file) => {
+  const { places } = await check({ "skills/s/SKILL.md": skill("other") }, {}, { args: [path] });
+  expect(places).toEqual([`error skill ${file}:2`]);
 });

@@ -13,6 +13,7 @@ test.each(["extension", "skill", "prompt", "theme", "package"])("a new %s passes
   expect(box.readJson("my-tool/package.json")).toMatchObject({ name: "@me/my-tool", keywords: ["pi-package"] });
   expect((await box.ok(["check", "my-tool"])).stderr).toBe("");
   expect((await box.ok(["test", "my-tool"])).stdout).toMatch(/pass 3\n.*fail 0|✔ the package loads/);
+  expect(readdirSync(join(box.root, "tmp"))).toEqual([]);
 });
 
 test("editor types work with nothing installed, and catch a mistake", async () => {
@@ -91,6 +92,16 @@ test.each([
     (text) => text.replace(/agent\.answer.*/, ""),
     /no answer for the input dialog/,
   ],
+  [
+    "a test below a top-level await",
+    "test/kit.test.ts",
+    () => `import { test } from "node:test";
+      test("first", () => {});
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      test("second", () => Promise.reject(new Error("boom")));`,
+    /boom/,
+  ],
+  ["a test for vitest", "test/kit.test.ts", () => 'import { test } from "vitest";\ntest();', /npx vitest/],
   ["a test that does not compile", "test/kit.test.ts", (text) => `${text}\nconst = 1;`, /kit\.test\.ts:\d+/],
 ])("pi test fails on %s", async (_, file, edit, message) => {
   const box = sandbox();

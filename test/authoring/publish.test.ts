@@ -71,3 +71,13 @@ test("a missing npm is named", async () => {
   const { box, dir } = await author(KIT);
   expect((await box.run(["pack", dir], { env: { PATH: box.root } })).stderr).toContain("NPM_NOT_FOUND");
 });
+
+test("a bare skill may be named by its file, have a short version, and hold its last tarball", async () => {
+  const { box, dir } = await author({
+    "SKILL.md": skill("notes", 'Notes\nmetadata:\n  version: "1.10"'),
+    "scripts/go.sh": "",
+    "notes-0.1.0.tgz": "",
+  });
+  const { stdout } = await box.ok(["pack", join(dir, "SKILL.md"), "--dry-run"]);
+  expect(stdout).toMatch(/notes@1\.10\.0: 3 files.*skills\/notes\/SKILL\.md.*scripts\/go\.sh/s);
+});

@@ -40,6 +40,8 @@ test("a rebuild fetches only what changed, and drops what is gone", async () => 
   npm.requests.length = 0;
   expect((await build()).stdout).toContain("2 packages (1 read, 0 removed)");
   expect(npm.requests.filter(({ path }) => path.includes("dusk"))).toEqual([]);
+  expect((await build("--title", "Ours")).stdout).toContain("0 read");
+  expect(box.read(`site/${box.readJson("site/index.json").packages[0].page}`)).toContain("· Ours</title>");
   npm.packuments.delete("@acme/dusk");
   await build();
   expect([listed(), readdirSync(`${box.project}/site/packages`).length]).toEqual([["kit@1.1.0"], 2]);
@@ -96,6 +98,7 @@ test.for([
   expect(await overflowsSideways(page)).toBe(false);
 
   await page.goBack();
+  await page.locator(".card").waitFor();
   expect(await page.locator("#count").textContent()).toBe("1 package");
   expect(problems).toEqual([]);
 });

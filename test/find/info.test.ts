@@ -120,3 +120,18 @@ test("an unknown package, version or path is an error with a next step", async (
     });
   }
 });
+
+test("a plugin is described by its own manifest, and a skill kept from the model costs nothing", async () => {
+  const box = sandbox();
+  box.writeProject({
+    "kit/.claude-plugin/plugin.json": { name: "helper", version: "2.0.0", description: "Helps", license: "MIT" },
+    "kit/skills/go/SKILL.md": "---\ndescription: Goes\ndisable-model-invocation: true\n---\nGo",
+  });
+  expect(JSON.parse((await box.ok(["info", "./kit", "--json"])).stdout)).toMatchObject({
+    name: "helper",
+    version: "2.0.0",
+    description: "Helps",
+    license: "MIT",
+    skillTokens: { listed: 0 },
+  });
+});

@@ -108,3 +108,27 @@ test("reads an index from disk or the web, and refuses a newer one by name", asy
   expect((await box.run(["search", "--index", "new.json"])).stderr).toContain("version 2 index");
   expect((await box.run(["search", "--index", "other.json"])).stderr).toContain("not a package index");
 });
+
+/** As npmjs.org is reported to behave: it limits the query's length, and serves the first page again at some offset. */
+async function likeNpmjs(descriptions: string[]) {
+  const setup = await setUp();
+  const objects = descriptions.map((description, index) => ({
+    package: { name: `kit-${index}`, version: "1.0.0", description, keywords: ["pi-package"] },
+  }));
+  setup.npm.intercept((request, response) => {
+    const text = new URL(request.url ?? "", setup.npm.url).searchParams.get("text") ?? "";
+    return response.writeHead(text.length < 2 || text.length > 64 ? 400 : 200).end(JSON.stringify({ objects }));
+  });
+  return setup;
+}
+
+test("a long query is cut to fit, and hits that show none of its words are dropped", async () => {
+  const { search, searches } = await likeNpmjs(["popular", "fetch files", "web fetch", ...Array(247).fill("other")]);
+  expect(await search("web", "fetch", "author:ann", "--limit", "2")).toEqual(["kit-2", "kit-1"]);
+  expect([await search("x".repeat(70)), searches()]).toEqual([[], 2]);
+});
+
+test("paging ends where the registry starts over", async () => {
+  const { search, searches } = await likeNpmjs(Array(250).fill("kit"));
+  expect([(await search("--limit", "5000")).length, searches()]).toEqual([250, 2]);
+});

@@ -37,6 +37,11 @@ export interface ReleaseOptions {
   defaultVersion(name: string): string | Promise<string>;
 }
 
+/** The specification's own example is `version: "1.0"`. Without quotes, YAML would turn 1.10 into 1.1. */
+function toSemver(written: unknown): string | null {
+  return typeof written === "string" ? validVersion(written.replace(/^\d+\.\d+$/, "$&.0")) : null;
+}
+
 async function stageBareSkill(
   { root, contents, packed = new Set() }: CheckReport,
   options: ReleaseOptions,
@@ -51,7 +56,7 @@ async function stageBareSkill(
   const field = frontmatter.fields.get("metadata");
   const metadata = field && yamlValue(field);
   const written = isJsonObject(metadata) ? metadata.version : undefined;
-  const version = written === undefined ? await options.defaultVersion(name) : validVersion(String(written));
+  const version = written === undefined ? await options.defaultVersion(name) : toSemver(written);
   if (!version) {
     throw new PierError("INVALID_VERSION", `${path}:${field?.line}: "metadata.version" is not a semantic version`, {
       hint: 'write it as "1.0.0"',

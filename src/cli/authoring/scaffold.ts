@@ -43,6 +43,9 @@ function readTemplate(kind: ScaffoldKind, packageName: string, name: string): [s
 /** A `package` is one of each kind, under its own manifest and README. */
 export function planScaffold(kind: ScaffoldKind, packageName: string): Scaffold {
   const name = resourceName(packageName);
+  if (name === "system" && (kind === "theme" || kind === "package")) {
+    throw new PierError("INVALID_NAME", 'a theme cannot be called "system"', { hint: "choose another name" });
+  }
   if (kind !== "package") return new Map(readTemplate(kind, packageName, name));
   // The extension's command already has the plain name.
   const nameFor = (part: ScaffoldKind): string => (part === "prompt" ? `${name}-review` : name);

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { PierError } from "../../base/errors.ts";
 import { isOffline } from "../../base/offline.ts";
 import { getAgentDir } from "../../base/paths.ts";
@@ -75,7 +75,7 @@ export function define(command: Command): void {
     .option("--dry-run", "check and show the contents only")
     .option("--tag <tag>", "the dist-tag to publish under (default: latest)")
     .option("--registry <url>", "the registry to publish to (default: npm's configuration)")
-    .option("--access <public|restricted>", "who may install a scoped package")
+    .addOption(new Option("--access <level>", "who may install a scoped package").choices(["public", "restricted"]))
     .option("--otp <code>", "a one-time password, where npm cannot ask for it")
     .option("--name <name>", "the package name for a bare skill (default: the skill's)")
     .action(publish);

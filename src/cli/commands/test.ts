@@ -16,7 +16,11 @@ function passes(packageDir: string, file: string | undefined, pattern: string | 
     "--test-force-exit",
     ...(pattern ? [`--test-name-pattern=${pattern}`] : []),
   ];
-  const args = [...nodeOptions, join(getPackageDir(), "dist", "run-test.cjs"), ...(file ? [file] : [])];
+  const args = [
+    ...nodeOptions,
+    join(getPackageDir(), "dist", "run-test.cjs"),
+    ...(file ? [file, relative(".", file)] : []),
+  ];
   return spawnSync(process.execPath, args, { cwd: packageDir, stdio: "inherit" }).status === 0;
 }
 
@@ -30,7 +34,7 @@ export function define(command: Command): void {
         linkEditorTypes(packageDir);
         for (const file of files.length > 0 ? files : [undefined]) {
           const name = relative(".", file ?? packageDir) || ".";
-          print(styled("bold", file ? name : `${name} has no *.test.ts files, so only loading is tested`));
+          if (!file) print(styled("bold", `${name} has no *.test.ts files, so only loading is tested`));
           if (!passes(packageDir, file, grep)) failed.push(name);
         }
       }

@@ -1,8 +1,7 @@
+import { estimateTextTokens } from "@earendil-works/pi-ai/utils/estimate";
 import type { Extension } from "../../core/extensions/types.ts";
 import { formatSkillsForPrompt } from "../../core/prompts/skill-list.ts";
 import type { DefaultResourceLoader } from "../../loader/resource-loader.ts";
-
-const CHARACTERS_PER_TOKEN = 4;
 
 export interface PackageCost {
   source: string;
@@ -42,7 +41,7 @@ export function packageCosts(loader: DefaultResourceLoader): PackageCost[] {
         scope,
         version: version ?? commit?.slice(0, 7),
         loadMs: Number(loadMs.toFixed(1)),
-        promptTokens: Math.ceil(prompt.length / CHARACTERS_PER_TOKEN),
+        promptTokens: estimateTextTokens(prompt),
         tools: extensions.flatMap(({ tools }) => [...tools.keys()]),
         commands: extensions.flatMap(({ commands }) => [...commands.keys()]),
         skills: skills.map(({ name }) => name),

@@ -1,55 +1,32 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
-import { type Diagnostic, formatLocation, positionAt } from "../../base/diagnostics.ts";
-import { readText } from "../../base/files.ts";
+import { type Diagnostic, formatLocation } from "../../base/diagnostics.ts";
 import { isJsonObject } from "../../base/jsonc.ts";
 import { ancestors } from "../../base/paths.ts";
-import { checkEventName, UNSUPPORTED_EVENTS } from "../../core/extensions/known-events.ts";
 import { isHostPackage } from "../../registry/host-packages.ts";
 import { placeIn } from "../discover/manifest.ts";
-import { isScript } from "../modules/compiled.ts";
-import { listImportedFiles, precompile } from "../modules/graph.ts";
+import { listImportedFiles } from "../modules/graph.ts";
+import { savePacks } from "../modules/pack.ts";
+import { checkEvents, type Subscription } from "./events.ts";
 import { checkHostApi } from "./host-api.ts";
 import { checkImports, suppliedPackages } from "./imports.ts";
 import { checkCodePacking } from "./packing.ts";
-import { adopt, error, type Finding, type Subject, warning } from "./subject.ts";
+import { parseScripts } from "./scripts.ts";
+import { adopt, type Finding, type Subject, warning } from "./subject.ts";
 
 /** What running the extensions showed. */
 export interface Trial {
   failures: Diagnostic[];
   /** Warnings about what they registered, other than about events. */
   warnings: Diagnostic[];
-  events: string[];
+  events: Subscription[];
 }
 
 /** Runs extensions somewhere that they cannot disturb the check. */
 export type TryLoading = (entries: string[]) => Promise<Trial>;
 
-const SUBSCRIPTION = /(\w+)\s{0,20}\.on\(\s{0,80}["'`]([\w-]+)["'`]/g;
 const MISSING_MODULE = /^Cannot find (module|package)/;
-const COMMENT_LINE = /^[ \t]*(\/\/|\*|\/\*).*/gm;
-
-/** `pi.on` is read from the source, which also finds late subscriptions. Under another name it is known from the trial. */
-function* checkEvents(ownFiles: string[], subscribed: string[], entry: string): Generator<Finding> {
-  const places = new Map<string, Pick<Diagnostic, "path" | "line">>(
-    subscribed.map((event) => [event, { path: entry }]),
-  );
-  for (const path of ownFiles.filter(isScript)) {
-    const text = readText(path).replace(COMMENT_LINE, "");
-    for (const { 1: receiver, 2: event = "", index } of text.matchAll(SUBSCRIPTION)) {
-      const isOurs = receiver === "pi" || subscribed.includes(event);
-      if (isOurs && !places.get(event)?.line && checkEventName(event))
-        places.set(event, { path, line: positionAt(text, index).line });
-    }
-  }
-  for (const [event, place] of places) {
-    const { message, hint = "the handler runs only in Pi" } = checkEventName(event) ?? {};
-    // A name that resembles no event may belong to another host or a later release. A near miss is a typo.
-    const isTypo = hint.startsWith("did you mean") && !UNSUPPORTED_EVENTS.includes(event);
-    if (message) yield (isTypo ? error : warning)("event", place, message, hint);
-  }
-}
 
 /** A failure to load is the package's fault, unless this machine lacks what the package says that it needs. */
 function judgeFailure({ root, contents: { manifest } }: Subject, failure: Diagnostic): Finding {
@@ -82,18 +59,15 @@ export async function checkExtensions(subject: Subject, agentDir: string, tryLoa
   const [first] = entries;
   if (!first) return [];
   const ownFiles = [...new Set(entries.flatMap((entry) => listImportedFiles(entry, agentDir)))];
+  const scripts = parseScripts(ownFiles);
   const findings = [
     ...checkCodePacking(subject, ownFiles),
     ...checkImports(subject, ownFiles),
-    ...checkHostApi(ownFiles),
+    ...scripts.flatMap((script) => [...checkHostApi(script)]),
   ];
-  const loadable = entries.filter((entry) => {
-    const faults = precompile([entry], agentDir).filter(({ type }) => type === "error");
-    findings.push(...faults.map((fault) => adopt("compile", fault, "correct that line")));
-    return faults.length === 0;
-  });
-
-  const trial = loadable.length > 0 ? await tryLoading?.(loadable) : undefined;
+  // The trial then finds compiled what was just read.
+  savePacks();
+  const trial = await tryLoading?.(entries);
   const explained = new Set(
     findings.filter(({ type }) => type === "error").map(({ path, line }) => formatLocation({ path, line })),
   );
@@ -102,5 +76,5 @@ export async function checkExtensions(subject: Subject, agentDir: string, tryLoa
   findings.push(
     ...(trial?.warnings ?? []).map((mistake) => adopt("load", { path: first, ...mistake }, "correct the registration")),
   );
-  return [...findings, ...checkEvents(ownFiles, trial?.events ?? [], first)];
+  return [...findings, ...checkEvents(scripts, trial?.events ?? [])];
 }

@@ -6,8 +6,9 @@ import { parseSkill, parseTemplate } from "../parse/markdown-resources.ts";
 import { faultIn, readResourceText } from "../parse/resource-file.ts";
 import { parseTheme, unknownThemeKeys } from "../parse/theme.ts";
 import { isStrictJson } from "./manifest.ts";
-import { checkSkill, checkTemplate } from "./markdown.ts";
+import { checkSkill } from "./skill.ts";
 import { adopt, error, type Finding, type Subject, warning } from "./subject.ts";
+import { checkTemplate } from "./template.ts";
 
 function* checkTheme({ path }: Resource): Generator<Finding> {
   const text = readResourceText(path);

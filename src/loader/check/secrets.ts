@@ -7,18 +7,22 @@ const MAX_SCANNED_BYTES = 10 * 1024 * 1024;
 const MAX_FINDINGS_PER_SHAPE = 5;
 const ALLOW_MARK = "pi-check: not a secret";
 const HINT = `remove it and revoke it; if it is no secret, add "${ALLOW_MARK}" to that line`;
-const SECRET_FILE = /^(\.env(\.(?!example|sample|template)[\w.-]+)?|\.netrc|\.git-credentials|id_(rsa|ecdsa|ed25519))$/;
+const SECRET_FILE =
+  /^(\.env(\.(?!.*(example|sample|template|dist|defaults))[\w.-]+)?|\.netrc|\.git-credentials|id_(rsa|ecdsa|ed25519))$/;
 const PLACEHOLDER = /example|sample|placeholder|your|dummy|fake|xxxx|changeme|redacted/i;
+/** A class name or a stand-in, such as `my-long-password-1`. */
+const WORDS = /[a-z]{3}[-_][a-z]{3,}[-_][a-z]{3}/;
 
 /** Far narrower than what `base/secrets.ts` hides from logs, since a false alarm here stops a release. */
 const TOKEN_SHAPES: [what: string, shape: RegExp][] = [
   ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\n){1,20}([A-Za-z\d+/]{20,80})/g],
   [
     "an API key",
-    /(?<![\w-])(sk-(?=[\w-]{0,200}\d)[\w-]{32,200}|[sr]k_live_\w{20,200}|AIza[\w-]{35}|(?:hf|gsk)_[A-Za-z\d]{30,200})/g,
+    /(?<![\w-])(sk-(?=[\w-]{0,200}\d)[\w-]{32,200}|[sr]k_live_\w{20,200}|AIza[\w-]{35}|(?:hf_|gsk_|xai-|pplx-)[A-Za-z\d]{30,200})/g,
   ],
   ["a GitHub or GitLab token", /(?<![\w-])(gh[pousr]_[A-Za-z\d]{30,200}|github_pat_\w{40,200}|glpat-[\w-]{20,200})/g],
   ["an npm token", /(?<![\w-])(npm_[A-Za-z\d]{36})\b/g],
+  ["a Slack webhook", /hooks\.slack\.com\/services\/T\w{8,12}\/B\w{8,12}\/(\w{24})/g],
   ["a Slack token", /(?<![\w-])(xox[abprs]-\d[\w-]{20,200})/g],
   [
     "a saved sign-in",
@@ -30,13 +34,15 @@ const TOKEN_SHAPES: [what: string, shape: RegExp][] = [
 const DOUBTFUL_SHAPES: typeof TOKEN_SHAPES = [
   [
     "a credential",
-    /(?:api[_-]?key|secret|token|password)["']? ?[:=] ?["'](?=[\w+/=-]{0,200}\d)([\w+/=-]{20,200})["']/gi,
+    /(?:(?:api|access)[_-]?key|secret|token|password)["']? ?[:=] ?["'](?=[\w+/=-]{0,200}\d)([\w+/=-]{20,200})["']/gi,
   ],
+  ["a credential", /(?:_KEY|SECRET|TOKEN|PASSWORD)=(?=[\w+/=-]{0,200}\d)([\w+/=-]{20,200})/g],
+  ["a bearer token", /\bBearer (?=[\w.-]{0,200}\d)([\w.-]{32,200})/g],
   ["a password in a URL", /:\/\/[\w.-]{1,64}:([\w%.+-]{12,200})@/g],
 ];
 
 function isPlausible(value: string): boolean {
-  return !PLACEHOLDER.test(value) && new Set(value).size >= 10;
+  return !PLACEHOLDER.test(value) && !WORDS.test(value) && new Set(value).size >= 10;
 }
 
 function* scan(path: string, text: string): Generator<Finding> {

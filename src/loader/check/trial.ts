@@ -14,8 +14,8 @@ export async function runTrial(entries: string[], agentDir: string): Promise<Tri
     agentDir,
     runtime: createExtensionRuntime(),
   });
-  const events = [...new Set(extensions.flatMap(({ handlers }) => [...handlers.keys()]))];
-  const aboutEvents = events.map((event) => checkEventName(event)?.message);
+  const events = extensions.flatMap(({ path, handlers }) => [...handlers.keys()].map((event) => ({ event, path })));
+  const aboutEvents = events.map(({ event }) => checkEventName(event)?.message);
   const mistakes = extensions
     .flatMap(({ warnings }) => warnings)
     .filter(({ message }) => !aboutEvents.includes(message));

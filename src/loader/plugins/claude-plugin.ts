@@ -9,6 +9,8 @@ import { entryAt, listFolder } from "../discover/folder.ts";
 import { type Manifest, placeIn, readManifest } from "../discover/manifest.ts";
 import type { FoundFile } from "../discover/resource.ts";
 
+export const CLAUDE_MANIFEST = ".claude-plugin/plugin.json";
+
 /** What only Claude Code can run: its label, its key in the manifest, and its default place. */
 const FOREIGN_PARTS: [label: string, key: string, path?: string][] = [
   ["agents", "agents", "agents"],
@@ -85,7 +87,7 @@ function fallbackName({ root, tree, source }: PackageFolder): string {
 export function readClaudePlugin(folder: PackageFolder, contents: PackageContents, { guessed = false } = {}): boolean {
   const { root, marketplaceEntry: entry } = folder;
   const { defects, warnings } = contents;
-  const manifest = readManifest(root, defects, ".claude-plugin/plugin.json");
+  const manifest = readManifest(root, defects, CLAUDE_MANIFEST);
   const listing = entry && { path: "marketplace.json", text: "", data: entry };
   const definitions = [listing, manifest].filter((definition) => definition !== undefined);
   if (entry?.strict === false && manifest && COMPONENT_KEYS.some((key) => key in manifest.data)) {

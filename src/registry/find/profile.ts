@@ -5,6 +5,7 @@ import validVersion from "semver/functions/valid.js";
 import { readText } from "../../base/files.ts";
 import { redactUrls } from "../../base/redact.ts";
 import { fetchForInspection } from "../fetch-folder.ts";
+import { withoutCredentials } from "../git/source.ts";
 import { readManifest } from "../manifest.ts";
 import { readNpmConfig } from "../npm/config.ts";
 import { fetchPackument, type Packument } from "../npm/packument.ts";
@@ -47,11 +48,6 @@ function registryFacts(
   };
 }
 
-/** A source as others may be shown it. */
-export function withoutCredentials(source: string): string {
-  return redactUrls(source).replaceAll("://***@", "://");
-}
-
 /** Fetches one package without its dependencies and describes it. Nothing of it runs, and no setting changes. */
 export async function fetchProfile(context: FindContext, source: string): Promise<Profile> {
   const parsed = parseSource(source, context.cwd);
@@ -61,12 +57,13 @@ export async function fetchProfile(context: FindContext, source: string): Promis
   ]);
   const { root, commit } = folder;
   const manifest = readManifest(root);
-  const fields = objectOf(manifest);
-  const contents = await context.readContents(folder);
+  const { pluginFields, ...contents } = await context.readContents(folder);
+  const fields = { ...pluginFields, ...objectOf(manifest) };
+  const [onlySkill] = contents.resources.skills.length === 1 ? contents.resources.skills : [];
   const scripts = installScriptsOf(root, manifest, { artifact: { commit }, folder: root });
   const dependencies = Object.entries({
-    ...textRecordOf(fields.dependencies),
-    ...textRecordOf(fields.optionalDependencies),
+    ...textRecordOf(manifest.dependencies),
+    ...textRecordOf(manifest.optionalDependencies),
   });
   const homepage = lineOf(fields.homepage ?? objectOf(fields.repository).url ?? fields.repository);
   return {
@@ -74,7 +71,7 @@ export async function fetchProfile(context: FindContext, source: string): Promis
     source: withoutCredentials(source),
     version: lineOf(folder.version ?? fields.version),
     commit,
-    description: lineOf(fields.description ?? folder.marketplaceEntry?.description) ?? "",
+    description: lineOf(fields.description ?? onlySkill?.description) ?? "",
     keywords: keywordsOf(fields.keywords),
     license: lineOf(objectOf(fields.license).type ?? fields.license),
     homepage: homepage && withoutCredentials(homepage).replace(/^git\+|\.git$/g, ""),

@@ -11,6 +11,9 @@ import type { Listing } from "./types.ts";
 
 const KEYWORD = "pi-package";
 const QUALIFIER = `keywords:${KEYWORD}`;
+const OTHER_QUALIFIER = /^(author|maintainer|keywords|scope|is|not|boost-exact):/;
+/** npmjs.org refuses a longer query. */
+const MAX_TEXT_LENGTH = 64;
 const PAGE_SIZE = 250;
 /** Registries refuse offsets past this. */
 export const MAX_RESULTS = 10_000;
@@ -48,34 +51,54 @@ async function fetchPage(config: NpmConfig, query: Query): Promise<unknown[]> {
   return objects;
 }
 
-/** Fetches pages until `wanted` listings have passed `keep`. `total` is not used: Verdaccio gives the page's length. */
+export interface Answer {
+  listings: Listing[];
+  /** The registry has more, and would not page that far. */
+  isCut: boolean;
+}
+
+/** Fetches pages until `isEnough` says so. `total` is not used: Verdaccio gives the page's length. */
 async function collect(
   config: NpmConfig,
   query: Query,
-  wanted: number,
-  keep = (page: Listing[]) => page,
-): Promise<Listing[]> {
+  isEnough: (page: Listing[], all: Listing[]) => boolean,
+): Promise<Answer> {
   const found = new Map<string, Listing>();
-  for (let from = 0; from < MAX_RESULTS && found.size < wanted; from += PAGE_SIZE) {
+  const answer = (isCut: boolean): Answer => ({ listings: [...found.values()], isCut });
+  for (let from = 0; from < MAX_RESULTS; from += PAGE_SIZE) {
     if (from > 0) await sleep(PAUSE_BETWEEN_PAGES_MS);
     const hits = await fetchPage(config, { ...query, from: String(from) });
-    for (const listing of keep(hits.flatMap((hit) => toListing(hit) ?? []))) found.set(listing.name, listing);
-    if (hits.length !== PAGE_SIZE) break;
+    const page = hits.flatMap((hit) => toListing(hit) ?? []);
+    // Past some offset, npmjs.org serves the first page again.
+    if (page.length > 0 && page.every(({ name }) => found.has(name))) return answer(true);
+    for (const listing of page) found.set(listing.name, listing);
+    if (hits.length !== PAGE_SIZE || isEnough(page, [...found.values()])) return answer(false);
   }
-  return [...found.values()];
+  return answer(true);
+}
+
+/** A registry ranks by the words and need not filter by them, so a hit must show one. Those that show all come first. */
+function relevant(listings: Listing[], words: string[]): Listing[] {
+  const plain = words.filter((word) => !OTHER_QUALIFIER.test(word));
+  const partial = listings.filter((listing) => plain.some((word) => matchListings([listing], [word]).length > 0));
+  return [...new Set([...matchListings(listings, plain), ...partial])];
 }
 
 /** At least `wanted` of the registry's Pi packages that match, if it has as many. No words match every one. */
-export async function queryRegistry(config: NpmConfig, words: string[], wanted: number): Promise<Listing[]> {
-  const ranked = await collect(config, { text: [QUALIFIER, ...words].join(" ") }, wanted);
-  if (ranked.length > 0) return ranked;
+export async function queryRegistry(config: NpmConfig, words: string[], wanted: number): Promise<Answer> {
+  const text = [QUALIFIER, ...words].join(" ").slice(0, MAX_TEXT_LENGTH);
+  const ranked = await collect(config, { text }, (page, all) => {
+    return relevant(page, words).length === 0 || relevant(all, words).length >= wanted;
+  });
+  if (ranked.listings.length > 0) return { ...ranked, listings: relevant(ranked.listings, words) };
   const knowsQualifier = words.length > 0 && (await fetchPage(config, { text: QUALIFIER, size: "1" })).length > 0;
-  if (knowsQualifier) return [];
+  if (knowsQualifier) return ranked;
   // Verdaccio knows no qualifier, reads no keywords and minds case. So its own packages are listed and matched here,
   // and then the words go to it as they are, for the registry that it may pass them on to.
-  const own = await collect(config, { text: "", local: "1" }, wanted, (page) => matchListings(page, words));
-  if (words.length === 0 || own.length >= wanted) return own;
+  const local = await collect(config, { text: "", local: "1" }, (_, all) => matchListings(all, words).length >= wanted);
+  const own = matchListings(local.listings, words);
+  if (words.length === 0 || own.length >= wanted) return { ...local, listings: own };
   const names = new Set(own.map(({ name }) => name));
-  const others = await collect(config, { text: words.join(" ") }, 1);
-  return [...own, ...others.filter(({ name }) => !names.has(name))];
+  const others = await collect(config, { text: words.join(" ") }, () => true);
+  return { ...local, listings: [...own, ...others.listings.filter(({ name }) => !names.has(name))] };
 }

@@ -44,7 +44,7 @@ async function cachedQuery(
   if (last?.value.length && !refresh && Math.abs(Date.now() - last.time) < FRESH_MS)
     return { listings: last.value, warnings: [] };
   try {
-    const listings = await queryRegistry(config, words, limit);
+    const { listings } = await queryRegistry(config, words, limit);
     remember(agentDir, question, listings);
     return { listings, warnings: [] };
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../base/diagnostics.ts";
+import type { JsonObject } from "../../base/jsonc.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "../../base/settings/types.ts";
 import type { PackageContext, PackageFolder } from "../types.ts";
 
@@ -53,11 +54,13 @@ export interface Contents {
   themePreviews: ThemePreview[];
   reading?: Reading;
   notLoaded: string[];
+  /** What another agent's plugin says of itself, under package.json's names. */
+  pluginFields: JsonObject;
   diagnostics: Diagnostic[];
 }
 
 /** Everything that `pi info` and a gallery's page show. */
-export interface Profile extends Listing, Contents {
+export interface Profile extends Listing, Omit<Contents, "pluginFields"> {
   kinds: ResourceKind[];
   /** As the package states it, whereas `publisher` is the registry's word. */
   author?: string;
@@ -78,6 +81,6 @@ export interface FindContext extends PackageContext {
   readContents(folder: PackageFolder): Promise<Contents>;
 }
 
-export function kindsOf({ resources }: Contents): ResourceKind[] {
+export function kindsOf({ resources }: Pick<Contents, "resources">): ResourceKind[] {
   return RESOURCE_KINDS.filter((kind) => resources[kind].length > 0);
 }

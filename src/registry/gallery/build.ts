@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import pMap from "p-map";
 import type { Diagnostic } from "../../base/diagnostics.ts";
@@ -6,9 +7,10 @@ import { readText, readTextIfPresent } from "../../base/files.ts";
 import { getPackageDir } from "../../base/paths.ts";
 import { PIER_VERSION } from "../../base/version.ts";
 import { INDEX_NAME, type IndexEntry, parseIndex, serializeIndex } from "../find/index-file.ts";
-import { fetchProfile, withoutCredentials } from "../find/profile.ts";
-import { MAX_RESULTS, queryRegistry } from "../find/search-api.ts";
+import { fetchProfile } from "../find/profile.ts";
+import { queryRegistry } from "../find/search-api.ts";
 import type { FindContext } from "../find/types.ts";
+import { withoutCredentials } from "../git/source.ts";
 import { type NpmConfig, readNpmConfig, registryFor } from "../npm/config.ts";
 import { fetchPackument } from "../npm/packument.ts";
 import { pickVersion } from "../npm/pick-version.ts";
@@ -58,19 +60,18 @@ function claimFolder(dir: string): IndexEntry[] {
   return [];
 }
 
+/** Each package by its page. `isCut`: the registry has more than it would list. */
 async function listTargets(
   context: FindContext,
   config: NpmConfig,
   sources: string[] | undefined,
-): Promise<Map<string, Target>> {
+): Promise<{ targets: Map<string, Target>; isCut: boolean }> {
+  const { listings = [], isCut = false } = sources ? {} : await queryRegistry(config, [], Number.POSITIVE_INFINITY);
   const named: Omit<Target, "parsed">[] =
     sources?.map((source) => ({ source })) ??
-    (await queryRegistry(config, [], Number.POSITIVE_INFINITY)).map(({ source, version, published }) => ({
-      source,
-      revision: version && `${version} ${published}`,
-    }));
+    listings.map(({ source, version, published }) => ({ source, revision: version && `${version} ${published}` }));
   const targets = named.map((target) => ({ ...target, parsed: parseSource(target.source, context.cwd) }));
-  return new Map(targets.map((target) => [pageOf(identityOf(target.parsed)), target]));
+  return { targets: new Map(targets.map((target) => [pageOf(identityOf(target.parsed)), target])), isCut };
 }
 
 async function revisionOf(config: NpmConfig, { source, parsed, revision }: Target): Promise<string | undefined> {
@@ -89,6 +90,12 @@ async function revisionOf(config: NpmConfig, { source, parsed, revision }: Targe
   return facts.filter(Boolean).join(" ");
 }
 
+/** The registry that a package comes from, when that is not npm's own. */
+function ownRegistry(config: NpmConfig, source: Source): string | undefined {
+  const registry = source.type === "npm" ? withoutCredentials(registryFor(config, source.name)) : undefined;
+  return registry === registryFor({}) ? undefined : registry;
+}
+
 function toEntry({ profile }: PackageRecord, page: string): IndexEntry {
   const { name, source, version, description, keywords, author, publisher = author, published, kinds } = profile;
   return { name, source, version, description, keywords, publisher, published, kinds, page };
@@ -99,24 +106,23 @@ export async function buildGallery(
   { dir, title, sources }: GalleryRequest,
 ): Promise<GalleryResult> {
   const config = readNpmConfig();
-  const targets = await listTargets(context, config, sources);
+  const { targets, isCut } = await listTargets(context, config, sources);
   const previous = claimFolder(dir);
   const result: GalleryResult = { packages: 0, fetched: 0, removed: 0, diagnostics: [] };
-  if (!sources && targets.size >= MAX_RESULTS) {
-    const message = `a registry's search ends at ${MAX_RESULTS} packages, so some may be missing`;
+  if (isCut) {
+    const message = `the registry's search ends at ${targets.size} packages, so some are missing`;
     result.diagnostics.push({ type: "warning", message, hint: "name the packages with --from" });
   }
 
-  async function refresh(page: string, target: Target): Promise<PackageRecord | undefined> {
-    const known = readRecord(dir, page);
+  /** `known` itself if the package has not changed, or cannot be fetched. */
+  async function refresh(target: Target, known: PackageRecord | undefined): Promise<PackageRecord | undefined> {
     try {
       const revision = await revisionOf(config, target);
       if (revision && revision === known?.revision) return known;
       // Diagnostics name paths on this machine, which a published record should not.
-      const record = { revision, profile: { ...(await fetchProfile(context, target.source)), diagnostics: [] } };
-      writeRecord(dir, page, record);
+      const profile = { ...(await fetchProfile(context, target.source)), diagnostics: [] };
       result.fetched++;
-      return record;
+      return { revision, profile };
     } catch (error) {
       const message = `${withoutCredentials(target.source)}: ${errorMessage(error)}`;
       result.diagnostics.push({ type: "error", message, hint: error instanceof PierError ? error.hint : undefined });
@@ -125,19 +131,20 @@ export async function buildGallery(
   }
 
   async function publish([page, target]: [string, Target]): Promise<IndexEntry[]> {
-    const record = await refresh(page, target);
+    const record = await refresh(target, readRecord(dir, page));
     if (!record) return [];
-    const { source, kinds, name } = record.profile;
-    if (kinds.length === 0) {
-      result.diagnostics.push({ type: "warning", message: `${source} was left out: it has no usable resource` });
-      return [];
+    const { profile } = record;
+    const isListed = profile.kinds.length > 0;
+    if (!isListed) {
+      result.diagnostics.push({
+        type: "warning",
+        message: `${profile.source} was left out: it has no usable resource`,
+      });
+    } else if (record.title !== title || !existsSync(join(dir, page))) {
+      writeIfChanged(join(dir, page), renderPackagePage(title, profile, ownRegistry(config, target.parsed)));
     }
-    const registry = target.parsed.type === "npm" ? withoutCredentials(registryFor(config, name)) : undefined;
-    writeIfChanged(
-      join(dir, page),
-      renderPackagePage(title, record.profile, registry === registryFor({}) ? undefined : registry),
-    );
-    return [toEntry(record, page)];
+    if (record.title !== title) writeRecord(dir, page, { ...record, title });
+    return isListed ? [toEntry(record, page)] : [];
   }
 
   const entries = (await pMap(targets, publish, { concurrency: FETCHED_AT_ONCE })).flat();

@@ -11,6 +11,8 @@ const PAGE_PATH = /^packages\/[\w.-]+\.html$/;
 export interface PackageRecord {
   /** Changes whenever the package does. Unset for a source that has to be read again to tell. */
   revision?: string;
+  /** The gallery's title when the page was written. Unset until it is. */
+  title?: string;
   profile: Profile;
 }
 
@@ -42,8 +44,8 @@ export function readRecord(dir: string, page: string): PackageRecord | undefined
   }
 }
 
-export function writeRecord(dir: string, page: string, { revision, profile }: PackageRecord): void {
-  writeIfChanged(recordPath(dir, page), JSON.stringify({ version: VERSION, revision, profile }));
+export function writeRecord(dir: string, page: string, { revision, title, profile }: PackageRecord): void {
+  writeIfChanged(recordPath(dir, page), JSON.stringify({ version: VERSION, revision, title, profile }));
 }
 
 /** `page` comes from the previous index, so only a path of the form that `pageOf` gives is touched. */

@@ -23,7 +23,7 @@ export function renderThemePreview({ name, colors }: ThemePreview): Html {
 <p>${ink("thinkingText", "Reading the server first…")}</p>
 <p style="background:${hex("toolSuccessBg")}">${ink("toolTitle", "edit ")}${ink("accent", "server.ts")}<br>${ink("toolDiffRemoved", "-4 listen(80)")}<br>${ink("toolDiffAdded", "+4 listen(port)")}</p>
 <p>${ink("mdHeading", "Done. ")}It now reads ${ink("mdCode", "PORT")}:<br>${code}</p>
-<p style="border-top:1px solid ${hex("borderMuted")}">${ink("success", "✓ ok  ")}${ink("warning", "! slow  ")}${ink("error", "✗ failed  ")}${ink("dim", "12k tokens")}</p>
+<p style="border-top:1px solid ${hex("borderMuted")}">${ink("success", "✓ ok  ")}${ink("warning", "! slow  ")}${ink("error", "✗ failed  ")}${ink("dim", "12k")}</p>
 </div>
 <figcaption>${name}</figcaption>
 </figure>`;

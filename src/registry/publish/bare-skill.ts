@@ -11,6 +11,8 @@ import { fetchPackument } from "../npm/packument.ts";
 export const FIRST_VERSION = "0.1.0";
 /** A registry shows these only if they are at the top of the package. */
 const FRONT_PAGE = /^(readme|licen[sc]e)(\.|$)/i;
+/** `pi pack` writes to the current folder, which is often the skill's. */
+const EARLIER_TARBALL = /^[^/]+-\d+\.\d+\.\d+[^/]*\.tgz$/;
 
 export interface SkillRelease {
   name: string;
@@ -38,7 +40,7 @@ export async function nextVersion(name: string, registry?: string): Promise<stri
  */
 export function stageSkill(root: string, files: string[], skillName: string, release: SkillRelease): string {
   const staged = mkdtempSync(join(tmpdir(), "pier-skill-"));
-  for (const file of files) {
+  for (const file of files.filter((name) => !EARLIER_TARBALL.test(name))) {
     cpSync(join(root, file), join(staged, "skills", skillName, file.toLowerCase() === "skill.md" ? "SKILL.md" : file));
     if (FRONT_PAGE.test(file)) cpSync(join(root, file), join(staged, file));
   }

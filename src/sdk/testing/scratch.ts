@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { realPath, writeFileAtomic } from "../../base/files.ts";
+import { savePacks } from "../../loader/modules/pack.ts";
 
 /** Contents by relative path. Anything but a string is written as JSON. */
 export type FileTree = Record<string, string | object>;
@@ -17,6 +18,13 @@ type Environment = Partial<Record<(typeof REDIRECTED)[number], string>>;
 
 /** The real environment, then that of each open scratch. The last one is in force. */
 const environments: Environment[] = [];
+
+/** For agents that a test did not close. */
+const unremoved = new Set<Scratch["remove"]>();
+
+function removeAll(): void {
+  for (const remove of unremoved) remove();
+}
 
 function applyLatestEnvironment(): void {
   for (const name of REDIRECTED) {
@@ -45,14 +53,18 @@ export function createScratch(): Scratch {
     environments.push(Object.fromEntries(REDIRECTED.map((name) => [name, process.env[name]])));
   environments.push(environment);
   applyLatestEnvironment();
-  return {
-    cwd: join(root, "project"),
-    agentDir,
-    remove() {
-      environments.splice(environments.indexOf(environment), 1);
-      applyLatestEnvironment();
-      if (environments.length === 1) environments.pop();
-      rmSync(root, { recursive: true, force: true });
-    },
-  };
+
+  function remove(): void {
+    unremoved.delete(remove);
+    environments.splice(environments.indexOf(environment), 1);
+    applyLatestEnvironment();
+    if (environments.length === 1) environments.pop();
+    // Saved any later, the compile cache would bring the folder back.
+    savePacks();
+    rmSync(root, { recursive: true, force: true });
+  }
+
+  unremoved.add(remove);
+  process.off("exit", removeAll).on("exit", removeAll);
+  return { cwd: join(root, "project"), agentDir, remove };
 }
