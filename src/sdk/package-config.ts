@@ -164,6 +164,12 @@ export function describeFault(error: unknown): string {
   return formatError(error).replace(/^error: /, "");
 }
 
+/** Shows a fault as the user's to correct, where a thrown one would read as a failure of the extension. */
+export function reportFault(ctx: ExtensionContext, error: unknown): void {
+  ctx.setExitCode(1);
+  ctx.ui.notify(describeFault(error), "error");
+}
+
 /**
  * Calls `load` when the session starts, and returns a function that gives its result or throws its error. After an
  * error no prompt is taken and no tool runs, since the configuration may have been there to forbid something.
@@ -178,8 +184,7 @@ export function requireConfig<Config>(pi: ExtensionAPI, load: (ctx: ExtensionCon
       loaded = { config: load(ctx) };
     } catch (error) {
       fault = error;
-      ctx.setExitCode(1);
-      ctx.ui.notify(describeFault(fault), "error");
+      reportFault(ctx, fault);
     }
   }
   pi.on("session_start", (_event, ctx) => start(ctx));

@@ -128,6 +128,8 @@ test("a workflow cannot run a script tool without the limit that a project's bro
     stderr: expect.stringContaining("mark.yaml:2:1"),
   });
   expect(existsSync(join(box.project, "ran"))).toBe(false);
+  box.writeAgent({ "config/script-tools/mark.yaml": "name: [" });
+  expect((await box.run(["-p", "/workflow run job"])).stderr).toMatch(/mark.yaml:1:[\s\S]*needs the tool "mark"/);
 });
 
 test("a note outlasts the light model's summary, and planning works in read-only mode", async () => {

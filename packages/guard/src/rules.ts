@@ -54,13 +54,19 @@ export function argumentSubjects(input: unknown): Subject[] {
   return [{ spellings: texts(input) }];
 }
 
-function applies({ pattern }: Rule, { spellings, isCompound }: Subject): boolean {
-  if (pattern === undefined) return !isCompound;
+/** A pattern that was pasted from a page can differ from the text in ways that nobody sees. */
+function fold(text: string): string {
+  return text.normalize().replace(/\p{Zs}/gu, " ");
+}
+
+function applies(rule: Rule, { spellings, isCompound }: Subject): boolean {
+  if (rule.pattern === undefined) return !isCompound;
+  const pattern = fold(rule.pattern);
   if (isCompound && !SEPARATOR.test(pattern)) return false;
   // `git push *` is also meant for a bare `git push`.
-  return spellings.some(
-    (text) => matchesWildcard(pattern, text) || (pattern.endsWith(" *") && matchesWildcard(pattern, `${text} `)),
-  );
+  return spellings
+    .map(fold)
+    .some((text) => matchesWildcard(pattern, text) || (pattern.endsWith(" *") && matchesWildcard(pattern, `${text} `)));
 }
 
 export function rulesFor(rules: Rule[], tool: string): Rule[] {

@@ -14,7 +14,7 @@ async function withRules(t, rules, options = {}) {
 }
 
 test("a rule finds its command wherever it stands in a line", async (t) => {
-  const agent = await withRules(t, '- { action: deny, tool: bash, pattern: "echo no *", reason: Say yes. }');
+  const agent = await withRules(t, '- { action: deny, tool: bash, pattern: "echo\u00a0no *", reason: Say yes. }');
   for (const command of [
     "echo no",
     "true && echo  no way",

@@ -1,4 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { PierError } from "pier-agent";
 import { contextSize } from "./catalogue.ts";
 import { PROVIDER } from "./config.ts";
 import { listModels, loadModel, type RouterModel, type Server, unloadModel } from "./server.ts";
@@ -32,7 +33,8 @@ async function act(
 export async function runCommand(words: string, ctx: ExtensionCommandContext, server: Server): Promise<void> {
   const [, verb = "", id = ""] = /^(\S*)\s*(.*)$/s.exec(words.trim()) ?? [];
   if ((verb === "load" || verb === "unload") && id) return act(ctx, server, verb, id);
-  if (id || (verb !== "" && verb !== "list")) throw new Error("usage: /llama [list | load <model> | unload <model>]");
+  if (id || (verb !== "" && verb !== "list"))
+    throw new PierError("BAD_USAGE", "usage: /llama [list | load <model> | unload <model>]");
 
   const models = await listModels(server);
   if (models.length === 0)

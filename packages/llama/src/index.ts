@@ -1,5 +1,11 @@
 import { join } from "node:path";
-import { type ExtensionAPI, getAgentDir, type ProviderModelConfig } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionAPI,
+  type ExtensionCommandContext,
+  getAgentDir,
+  type ProviderModelConfig,
+} from "@earendil-works/pi-coding-agent";
+import { PierError, reportFault } from "pier-agent";
 import { readCatalogue } from "./catalogue.ts";
 import { runCommand } from "./command.ts";
 import { findRouterUrl, PROVIDER } from "./config.ts";
@@ -20,19 +26,21 @@ function registerRouter(pi: ExtensionAPI, url: string): void {
   });
 }
 
+async function manage(url: string | undefined, words: string, ctx: ExtensionCommandContext): Promise<void> {
+  if (!url) {
+    const hint = `write \`url: http://127.0.0.1:8080\` in ${join(getAgentDir(), "config", "llama.yaml")}, then /reload`;
+    throw new PierError("LLAMA_ROUTER", "no router is configured", { hint });
+  }
+  await runCommand(words, ctx, { url, apiKey: await ctx.modelRegistry.getApiKeyForProvider(PROVIDER) });
+  await ctx.modelRegistry.refresh({ providers: [PROVIDER], allowNetwork: false });
+}
+
 export default function (pi: ExtensionAPI): void {
   const url = findRouterUrl();
   if (url) registerRouter(pi, url);
 
   pi.registerCommand("llama", {
     description: "List, load and unload the models of your llama.cpp router",
-    async handler(words, ctx) {
-      if (!url) {
-        const file = join(getAgentDir(), "config", "llama.yaml");
-        throw new Error(`no router is configured; write \`url: http://127.0.0.1:8080\` in ${file}, then /reload`);
-      }
-      await runCommand(words, ctx, { url, apiKey: await ctx.modelRegistry.getApiKeyForProvider(PROVIDER) });
-      await ctx.modelRegistry.refresh({ providers: [PROVIDER], allowNetwork: false });
-    },
+    handler: (words, ctx) => manage(url, words, ctx).catch((error) => reportFault(ctx, error)),
   });
 }

@@ -1,3 +1,5 @@
+import { PierError } from "pier-agent";
+
 export interface Server {
   url: string;
   apiKey?: string;
@@ -26,6 +28,10 @@ const LOAD_TIMEOUT_MS = 15 * 60_000;
 const SILENCE_TIMEOUT_MS = 15_000;
 const POLL_INTERVAL_MS = 200;
 
+function fault(message: string, hint: string): PierError {
+  return new PierError("LLAMA_ROUTER", message, { hint });
+}
+
 async function request<Reply>({ url, apiKey }: Server, path: string, body?: object): Promise<Reply> {
   const response = await fetch(`${url}${path}`, {
     method: body ? "POST" : "GET",
@@ -34,20 +40,20 @@ async function request<Reply>({ url, apiKey }: Server, path: string, body?: obje
     signal: AbortSignal.timeout(body ? ACTION_TIMEOUT_MS : READ_TIMEOUT_MS),
   }).catch((error) => {
     const reason = error.cause?.code ?? (error.name === "TimeoutError" ? "timed out" : "the request failed");
-    throw new Error(`cannot reach llama.cpp at ${url} (${reason}); start llama-server, or correct the address`);
+    throw fault(`cannot reach llama.cpp at ${url}: ${reason}`, "start llama-server, or correct the address");
   });
   const reply = (await response.json().catch(() => undefined)) as { error?: { message?: string } } | undefined;
   if (response.status === 401) {
-    throw new Error(`llama.cpp at ${url} wants its API key; run \`pi auth login llama.cpp\`, or set LLAMA_API_KEY`);
+    throw fault(`llama.cpp at ${url} wants its API key`, "run `pi auth login llama.cpp`, or set LLAMA_API_KEY");
   }
   if (response.ok && reply) return reply as Reply;
-  throw new Error(`${url}${path} answered ${response.status}: ${reply?.error?.message ?? "is it llama-server?"}`);
+  throw fault(`${url}${path} answered ${response.status}`, reply?.error?.message ?? "is it llama-server?");
 }
 
 export async function listModels(server: Server): Promise<RouterModel[]> {
   const { data } = await request<{ data?: RouterModel[] }>(server, "/models");
   if (Array.isArray(data) && data.every((model) => model.status)) return data;
-  throw new Error(`${server.url} is not a llama.cpp router; start llama-server without --model or -hf`);
+  throw fault(`${server.url} is not a llama.cpp router`, "start llama-server without --model or -hf");
 }
 
 /** The router's own properties, or a loaded model's. Asking never loads one. */
@@ -63,7 +69,7 @@ async function findModel(server: Server, id: string): Promise<RouterModel> {
   const models = await listModels(server);
   const model = models.find((candidate) => candidate.id === id);
   if (model) return model;
-  throw new Error(`llama.cpp has no model "${id}"; it has: ${models.map((other) => other.id).join(", ") || "none"}`);
+  throw fault(`llama.cpp has no model "${id}"`, `it has: ${models.map((other) => other.id).join(", ") || "none"}`);
 }
 
 /** The router starts a server for each model, which says "Loading model" until it is ready. */
@@ -83,13 +89,14 @@ async function waitFor(server: Server, id: string, isDone: (model: RouterModel) 
     if (await isAnswering(server, id)) heardAt = Date.now();
     // The router can miss the death of a model's server, and go on calling it "loading".
     if (Date.now() - heardAt > SILENCE_TIMEOUT_MS) {
-      throw new Error(
-        `${id} is not answering: it has crashed or is still downloading; see llama.cpp's log, or /llama unload ${id}`,
+      throw fault(
+        `${id} is not answering: it has crashed or is still downloading`,
+        `see llama.cpp's log, or /llama unload ${id}`,
       );
     }
     await new Promise((resume) => setTimeout(resume, POLL_INTERVAL_MS));
   }
-  throw new Error(`llama.cpp is still busy with ${id} after ${LOAD_TIMEOUT_MS / 60_000} minutes; see its log`);
+  throw fault(`llama.cpp is still busy with ${id} after ${LOAD_TIMEOUT_MS / 60_000} minutes`, "see its log");
 }
 
 const isUnloaded = ({ status }: RouterModel): boolean => status.value === "unloaded";
@@ -98,7 +105,7 @@ export async function loadModel(server: Server, id: string): Promise<void> {
   if (isUnloaded(await findModel(server, id))) await request(server, "/models/load", { model: id });
   const model = await waitFor(server, id, (current) => isLoaded(current) || isUnloaded(current));
   if (isLoaded(model)) return;
-  throw new Error(`llama.cpp could not load ${id} (exit code ${model.status.exit_code ?? "unknown"}); see its log`);
+  throw fault(`llama.cpp could not load ${id}: exit code ${model.status.exit_code ?? "unknown"}`, "see its log");
 }
 
 export async function unloadModel(server: Server, id: string): Promise<void> {

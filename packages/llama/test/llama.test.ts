@@ -10,6 +10,9 @@ async function start(t, url, options = {}) {
   return agent;
 }
 
+const complaint = (agent, words) =>
+  agent.runCommand("llama", words).then(() => agent.notifications.findLast(({ type }) => type === "error").message);
+
 const offered = async (agent) =>
   (await agent.session.modelRuntime.getAvailable("llama.cpp")).map(({ id, contextWindow }) => `${id} ${contextWindow}`);
 
@@ -34,11 +37,11 @@ test("a router that loads on demand offers every model", async (t) => {
 test("each failure says what to do", async (t) => {
   const router = await startRouter(t);
   const agent = await start(t, router.url);
-  await assert.rejects(agent.runCommand("llama", "load broken"), /could not load broken \(exit code 1\)/);
-  await assert.rejects(agent.runCommand("llama", "load huge"), /no model "huge"; it has: small, large, broken/);
-  await assert.rejects(agent.runCommand("llama", "load"), /usage/);
+  assert.match(await complaint(agent, "load broken"), /could not load broken: exit code 1/);
+  assert.match(await complaint(agent, "load huge"), /no model "huge".*\n.*it has: small, large, broken/);
+  assert.match(await complaint(agent, "load"), /usage/);
   router.close();
-  await assert.rejects(agent.runCommand("llama", "list"), /cannot reach llama\.cpp/);
+  assert.match(await complaint(agent, "list"), /cannot reach llama\.cpp/);
 });
 
 test("the stored key is sent, and so is the address that Pi stored", async (t) => {
@@ -49,12 +52,12 @@ test("the stored key is sent, and so is the address that Pi stored", async (t) =
 
 test("without its key, a router is not usable", async (t) => {
   const agent = await start(t, (await startRouter(t, { apiKey: "sesame" })).url);
-  await assert.rejects(agent.runCommand("llama", "load large"), /wants its API key/);
+  assert.match(await complaint(agent, "load large"), /wants its API key/);
 });
 
 test("a project cannot name the router", async (t) => {
   const files = { ".pi/config/llama.yaml": `url: ${(await startRouter(t)).url}` };
-  await assert.rejects((await start(t, undefined, { files })).runCommand("llama"), /no router is configured/);
+  assert.match(await complaint(await start(t, undefined, { files })), /no router is configured/);
 });
 
 test("a bad address is shown with its line", async (t) => {

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { PierError, plainText } from "pier-agent";
+import { PierError, plainText, reportFault } from "pier-agent";
 import { addProjectNote, projectNotes, removeProjectNote } from "./project-notes.ts";
 import { describeSearch } from "./search.ts";
 import { addTaskNote, formatTaskNotes, notesOf, removeTaskNote, type TaskNote } from "./task-notes.ts";
@@ -46,8 +46,12 @@ export function registerCommand(pi: ExtensionAPI): void {
     async handler(args, ctx) {
       const [word = ""] = args.trim().split(/\s/, 1);
       const action = actions.get(word || "list");
-      if (!action) throw new PierError("UNKNOWN_ACTION", `"${word}" is not an action. Use ${USAGE}`);
-      ctx.ui.notify(plainText(await action(args.trim().slice(word.length).trim(), ctx)));
+      try {
+        if (!action) throw new PierError("UNKNOWN_ACTION", `"${word}" is not an action`, { hint: USAGE });
+        ctx.ui.notify(plainText(await action(args.trim().slice(word.length).trim(), ctx)));
+      } catch (error) {
+        reportFault(ctx, error);
+      }
     },
   });
 }

@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { PierError, parseCommandArgs, requireConfig } from "pier-agent";
+import { PierError, parseCommandArgs, reportFault, requireConfig } from "pier-agent";
 import { auditToolCalls } from "./audit.ts";
 import { type Config, MAX_PORT, readConfig } from "./config.ts";
 
@@ -34,7 +34,10 @@ export default function (pi: ExtensionAPI): void {
     description: "Write this run as a timeline to step through in a browser",
     async handler(target, ctx) {
       const { writeTrace } = await import("./trace/write.ts");
-      ctx.ui.notify(`Wrote the trace to ${await writeTrace(ctx, parseCommandArgs(target).join(" "), configOf())}`);
+      await writeTrace(ctx, parseCommandArgs(target).join(" "), configOf()).then(
+        (path) => ctx.ui.notify(`Wrote the trace to ${path}`),
+        (error) => reportFault(ctx, error),
+      );
     },
   });
 }

@@ -94,5 +94,6 @@ test("serves metrics on loopback when asked, until the session ends", async (t) 
 test("opens no port unasked, and has no trace of nothing", async (t) => {
   const agent = await start(t, {});
   assert.deepEqual(agent.notifications, []);
-  await assert.rejects(agent.runCommand("trace"), /nothing has happened/);
+  await agent.runCommand("trace");
+  assert.match(agent.notifications[0].message, /nothing has happened/);
 });

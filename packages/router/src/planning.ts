@@ -3,9 +3,11 @@ import {
   buildSessionContext,
   convertToLlm,
   type ExtensionAPI,
+  type ExtensionCommandContext,
   type ExtensionContext,
   serializeConversation,
 } from "@earendil-works/pi-coding-agent";
+import { PierError, reportFault } from "pier-agent";
 import { Type } from "typebox";
 import { type Choice, type Config, lookUp, nameOf } from "./config.ts";
 import type { Detour } from "./detour.ts";
@@ -15,7 +17,10 @@ const WHAT_A_PLAN_IS =
 const WRITING_TOOLS = ["edit", "write"];
 
 function planner(config: Config, ctx: ExtensionContext): Choice {
-  if (!config.plan) throw new Error("no planning model is set; add `plan: provider/model` to config/router.yaml");
+  if (!config.plan)
+    throw new PierError("NO_PLANNER", "no planning model is set", {
+      hint: "add `plan: provider/model` to config/router.yaml",
+    });
   const found = lookUp(config.plan, ctx);
   if (found instanceof Error) throw found;
   return found;
@@ -32,15 +37,17 @@ export function registerPlanCommand(pi: ExtensionAPI, configOf: () => Config, de
     return { block: true, reason: "This turn is for planning. Read what you need, and reply with the plan." };
   });
 
+  async function plan(task: string, ctx: ExtensionCommandContext): Promise<void> {
+    if (!task.trim()) throw new PierError("BAD_USAGE", "usage: /plan <task>");
+    await ctx.waitForIdle();
+    await detour(ctx, planner(configOf(), ctx), "for planning", "info");
+    isPlanning = true;
+    pi.sendUserMessage(`${task.trim()}\n\nChange nothing yet. ${WHAT_A_PLAN_IS}`);
+  }
+
   pi.registerCommand("plan", {
     description: "Have the strong model plan a task",
-    async handler(task, ctx) {
-      if (!task.trim()) throw new Error("usage: /plan <task>");
-      await ctx.waitForIdle();
-      await detour(ctx, planner(configOf(), ctx), "for planning", "info");
-      isPlanning = true;
-      pi.sendUserMessage(`${task.trim()}\n\nChange nothing yet. ${WHAT_A_PLAN_IS}`);
-    },
+    handler: (task, ctx) => plan(task, ctx).catch((error) => reportFault(ctx, error)),
   });
 }
 

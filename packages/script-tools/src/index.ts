@@ -47,7 +47,7 @@ export default function scriptTools(pi: ExtensionAPI): void {
     for (const name of previous?.tools.keys() ?? []) if (!catalog.tools.has(name)) pi.unregisterTool(name);
     for (const tool of catalog.tools.values()) pi.registerTool(defineScriptTool(pi, tool, catalog, throttle));
     if (!hasChanged) return;
-    if (ctx.hasUI) for (const fault of catalog.faults) ctx.ui.notify(fault, "error");
+    for (const fault of catalog.faults) ctx.ui.notify(fault, "error");
     if (isAwaitingTrust)
       ctx.ui.notify("The project's script tools changed. They stay as they were until you run `pi trust`.", "warning");
     else if (previous && catalog.faults.length === 0) ctx.ui.notify("Reloaded script tools", "info");
@@ -70,7 +70,7 @@ export default function scriptTools(pi: ExtensionAPI): void {
   pi.on("input", (_event, ctx) => {
     refresh(ctx, { recheckTrust: true });
     if (ctx.hasUI || !catalog?.faults.length) return undefined;
-    for (const fault of catalog.faults) ctx.ui.notify(fault, "error");
+    ctx.ui.notify("Nothing runs until the script tools' files are corrected.", "error");
     ctx.setExitCode(1);
     return { action: "handled" } as const;
   });
@@ -95,7 +95,8 @@ export default function scriptTools(pi: ExtensionAPI): void {
         rows.join("\n") || `No script tools yet. Add a YAML file to ${join(getAgentDir(), "config", NAME)}`,
         "info",
       );
-      for (const fault of catalog?.faults ?? []) ctx.ui.notify(fault, "error");
+      // Without a screen, they were printed a moment ago.
+      if (ctx.hasUI) for (const fault of catalog?.faults ?? []) ctx.ui.notify(fault, "error");
       if (catalog?.faults.length) ctx.setExitCode(1);
     },
   });

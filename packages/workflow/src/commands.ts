@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { describeFault, errorMessage, PierError, parseCommandArgs, plainText } from "pier-agent";
+import { describeFault, errorMessage, PierError, parseCommandArgs, plainText, reportFault } from "pier-agent";
 import type { Host } from "./actions.ts";
 import { checkpointPath, readCheckpoint, withRunLock } from "./checkpoint.ts";
 import { findWorkflows, loadWorkflow, type Workflow } from "./definition.ts";
@@ -50,9 +50,10 @@ function parseInputs(words: string[]): Record<string, string> {
 }
 
 function report({ ctx }: Host, error: unknown): void {
-  const isWaiting = error instanceof PierError && error.code === "WAITING";
-  ctx.setExitCode(isWaiting ? WAITING_EXIT_CODE : 1);
-  ctx.ui.notify(describeFault(error), isWaiting ? "warning" : "error");
+  if (error instanceof PierError && error.code === "WAITING") {
+    ctx.setExitCode(WAITING_EXIT_CODE);
+    ctx.ui.notify(describeFault(error), "warning");
+  } else reportFault(ctx, error);
 }
 
 /** Other packages are told when a run starts and ends. `guard` limits it as a whole, and says if it is a rehearsal. */

@@ -42,7 +42,7 @@ function checkMeans({ pi, ctx }: Host, { steps }: Workflow, from: number): void 
   const usable = new Set([...ctx.tools.map(({ name }) => name), ...pi.getActiveTools()]);
   for (const { id, tool, check, prompt } of steps.slice(from)) {
     const missing = [tool, check && "bash"].find((name) => name && !usable.has(name));
-    const hint = `install the package that has it, or activate it with --tools +${missing}`;
+    const hint = `install its package or add it with --tools +NAME; active are: ${[...usable].join(", ")}`;
     if (missing)
       throw new PierError("NO_SUCH_TOOL", `step "${id}" needs the tool "${missing}", which is not active`, { hint });
     if (prompt && !(ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model))) {

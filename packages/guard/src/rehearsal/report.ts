@@ -66,7 +66,7 @@ function writeReport({ copy, ran, skipped }: Rehearsal, project: string): string
   const summary = (limit: number): string =>
     [
       "Rehearsal: nothing was changed.",
-      section("A real run would", [...changes], limit) || "A real run would change no file.",
+      section("A real run would", [...changes], limit) || "Up to here, a real run would change no file.",
       section("Commands that ran on a copy", ran, limit),
       section("Calls that were not made", skipped, limit),
     ]
