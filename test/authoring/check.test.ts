@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { skill, theme } from "../resources/support.ts";
@@ -194,9 +194,12 @@ test("a folder that the manifest forgets, a dead link in a skill and a file in U
   ]);
 });
 
-test("an extension may save its defaults in the agent folder as it loads", async () => {
-  const saves = 'process.getBuiltinModule("fs").writeFileSync(process.env.PI_CODING_AGENT_DIR + "/a.json", "");';
-  expect((await check({ "extensions/a.ts": `${saves}\nexport default () => {};` })).places).toEqual([]);
+test("an extension may save its defaults as it loads, and they do not reach the author's home", async () => {
+  const box = sandbox();
+  const saves = 'process.getBuiltinModule("fs").writeFileSync(process.env.HOME + "/.pi/agent/a.json", "");';
+  box.writeProject({ "a.ts": `${saves}\nexport default () => {};` });
+  await box.ok(["check", "a.ts"]);
+  expect(existsSync(join(box.agentDir, "a.json"))).toBe(false);
 });
 
 test("accepted secrets hide no other, and an auth.json is judged by what it holds", async () => {

@@ -99,3 +99,16 @@ test("an Agent Plugin gives the skills directly under skills/, and its extension
   writeTree(root, { "plugin.json": { $schema: SCHEMA.replace("1.0.0", "2.0.0"), name: "acme" } });
   expect((await sandbox().run(["install", root])).stderr).toContain("Pier reads Agent Plugins 1.0.0");
 });
+
+test("a command is named by its subfolders, or by its key in the manifest", async () => {
+  const box = sandbox();
+  const nested = writeTree(join(box.root, "nested"), { "commands/git/list.md": "A", "commands/db/list.md": "B" });
+  const commands = { status: { source: "./docs/x.md" }, about: { content: "Inline" } };
+  const mapped = writeTree(join(box.root, "mapped"), {
+    ".claude-plugin/plugin.json": { name: "m", commands },
+    "docs/x.md": "X",
+  });
+  const { stdout, stderr } = await box.ok(["install", nested, mapped]);
+  expect(stdout + stderr).toContain('inline command "about"');
+  expect(await loaded(box)).toMatchObject({ names: ["m:status", "nested:db:list", "nested:git:list"], stderr: "" });
+});

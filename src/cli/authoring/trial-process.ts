@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { errorMessage } from "../../base/errors.ts";
-import { getAgentDir, getPackageDir } from "../../base/paths.ts";
+import { CONFIG_DIR_NAME, getAgentDir, getPackageDir } from "../../base/paths.ts";
 import type { Trial } from "../../loader/check/extensions.ts";
 
 const TIME_LIMIT_MS = 60_000;
@@ -15,16 +15,16 @@ interface TrialRequest {
 }
 
 /**
- * Loads extensions in a child process with an empty agent folder and project, so that one that prints, hangs, crashes
+ * Loads extensions in a child process with an empty home and project, so that one that prints, hangs, crashes
  * or saves its defaults cannot disturb the check or the author's set-up.
  */
 export function tryInChildProcess(entries: string[]): Promise<Trial> {
   const scratch = mkdtempSync(join(tmpdir(), "pier-check-"));
-  const agentDir = join(scratch, "agent");
-  mkdirSync(agentDir);
+  const agentDir = join(scratch, CONFIG_DIR_NAME, "agent");
+  mkdirSync(agentDir, { recursive: true });
   const child = fork(join(getPackageDir(), "dist", "pi.cjs"), ["check", "--serve-trial"], {
     cwd: scratch,
-    env: { ...process.env, PI_CODING_AGENT_DIR: agentDir },
+    env: { ...process.env, HOME: scratch, USERPROFILE: scratch, PI_CODING_AGENT_DIR: agentDir },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     timeout: TIME_LIMIT_MS,
     killSignal: "SIGKILL",

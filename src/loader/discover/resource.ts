@@ -11,6 +11,8 @@ export interface FoundFile {
   path: string;
   /** `path` with its links followed, which tells two routes to one file apart from two files. */
   realPath: string;
+  /** What a Claude Code plugin calls this command, where that need not be the file's name. */
+  commandName?: string;
 }
 
 export interface Resource extends FoundFile {
@@ -32,7 +34,8 @@ export function isSkillFile(path: string): boolean {
 }
 
 export function toResource(kind: ResourceKind, file: FoundFile, metadata: PathMetadata, enabled = true): Resource {
-  return { kind, path: file.path, realPath: file.realPath, enabled, sourceInfo: { path: file.path, ...metadata } };
+  const { path, realPath, commandName } = file;
+  return { kind, path, realPath, commandName, enabled, sourceInfo: { path, ...metadata } };
 }
 
 /** Best ranked first. A file that is reached twice counts once, as its best route has it, on or off. */

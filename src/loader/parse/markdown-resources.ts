@@ -49,7 +49,7 @@ export function parseTemplate(resource: Resource): PromptTemplate {
   const { path, realPath, sourceInfo, plugin } = resource;
   if (sourceInfo.scope === "project" && basename(realPath) !== basename(path)) refuseLinkToOtherText(realPath);
   const frontmatter = readFrontmatter(readResourceText(path));
-  const name = commandName(basename(path).replace(/\.md$/i, ""));
+  const name = commandName(resource.commandName ?? basename(path).replace(/\.md$/i, ""));
   const opening = firstLine(frontmatter.body);
   const summary =
     opening.length > SUMMARY_LENGTH ? `${[...opening.slice(0, SUMMARY_LENGTH + 1)].slice(0, -1).join("")}...` : opening;
