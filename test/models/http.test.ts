@@ -67,10 +67,11 @@ test("aborting closes the connection, before and during the body", async () => {
     const controller = new AbortController();
     const pending = fetch(url + path, { signal: controller.signal });
     const [, response] = await once(server, "request");
+    const closed = once(response, "close");
     const outcome = path === "/started" ? (await pending).text() : pending;
     controller.abort();
     await expect(outcome).rejects.toMatchObject({ name: "AbortError" });
-    await once(response, "close");
+    await closed;
   }
 });
 
@@ -93,6 +94,13 @@ test.each([
   const { box } = await sandboxWithModel([reply]);
   box.writeAgent({ "settings.json": { ...NO_RETRIES, httpIdleTimeoutMs: 200 } });
   expect(await box.run(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringMatching(/timed out/i) });
+});
+
+test("the vendor's SDK waits as long as the user allows", async () => {
+  const { box, model } = await sandboxWithModel(["hello"]);
+  box.writeAgent({ "settings.json": { httpIdleTimeoutMs: 3_600_000 } });
+  await box.ok(["-p", "go"]);
+  expect(model.requests[0].headers["x-stainless-timeout"]).toBe("3600");
 });
 
 test("a proxy carries model requests and extensions' own, unless NO_PROXY exempts the host", async () => {
@@ -134,12 +142,12 @@ test("an extension that wraps the global fetch sees model requests", async () =>
   const { box } = await sandboxWithModel(["hello"]);
   box.writeAgent({
     "extensions/wrap.ts": `const original = fetch;
-      globalThis.fetch = (url, init) => (console.error(init.headers instanceof Headers, url), original(url, init));
+      globalThis.fetch = (url, init) => (console.error(init.headers instanceof Headers, typeof init.body, url), original(url, init));
       export default () => {};`,
   });
   expect(await box.ok(["-p", "go"])).toMatchObject({
     stdout: "hello\n",
-    stderr: expect.stringMatching(/^true .*completions/),
+    stderr: expect.stringMatching(/^true string .*completions/),
   });
 });
 

@@ -1,5 +1,5 @@
 import { rmSync, statSync } from "node:fs";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { execCommand } from "../../src/core/exec.ts";
 import { createLocalBashOperations } from "../../src/core/tools/shell/local.ts";
 import { executeBashWithOperations } from "../../src/core/tools/shell/user-bash.ts";
@@ -41,9 +41,13 @@ test("an abort ends children, orphans, those in a new session and those that ign
 });
 
 test("a timeout keeps what was printed", async () => {
-  await expect(toolsIn().call("bash", { command: "echo early; sleep 99", timeout: 1 })).rejects.toThrow(
-    "early\n\nCommand timed out after 1 seconds",
-  );
+  // The clock moves only once the command has printed, however long the shell takes to start.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const result = toolsIn().call("bash", { command: "echo early; exec sleep 99", timeout: 1 }, undefined, () => {
+    vi.advanceTimersByTime(1000);
+  });
+  await expect(result).rejects.toThrow("early\n\nCommand timed out after 1 seconds");
 });
 
 test("a background process neither holds up the result nor is ended by it", async () => {

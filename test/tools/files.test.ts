@@ -161,6 +161,10 @@ describe("write and edit", () => {
   });
 });
 
+test("an edit finds a word whose accent the file keeps as a separate mark", () => {
+  expect(applyEdits("cafe\u0301 e\u0301", [{ oldText: "caf\u00e9", newText: "tea" }], "f")).toBe("tea e\u0301");
+});
+
 test("a diff for display has Pi's layout", () => {
   expect(generateDiffString(numbered(30), numbered(30).replace("l8\n", "x\ny\n"), 1)).toEqual({
     diff: "    ...\n  7 l7\n- 8 l8\n+ 8 x\n+ 9 y\n  9 l9\n    ...",

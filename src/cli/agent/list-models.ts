@@ -1,4 +1,3 @@
-import { formatCount } from "../../base/quantities.ts";
 import { noModelError } from "../../core/models/guidance.ts";
 import { compareIds } from "../../core/models/match.ts";
 import { type ChatModel, modelReference } from "../../core/models/provider-config.ts";
@@ -7,6 +6,13 @@ import { note, print, printDiagnostics, printTable } from "../output.ts";
 
 function inListOrder(a: ChatModel, b: ChatModel): number {
   return compareIds(a.provider, b.provider) || (a.rank ?? 0) - (b.rank ?? 0) || compareIds(a.id, b.id);
+}
+
+/** `16.4K` or `1M`, exactly as Pi's table has it, because scripts read that table. */
+function formatTokens(count: number): string {
+  if (count < 1000) return String(count);
+  const [value, unit] = count < 1e6 ? [count / 1000, "K"] : [count / 1e6, "M"];
+  return `${Number.isInteger(value) ? value : value.toFixed(1)}${unit}`;
 }
 
 async function search(models: ChatModel[], query: string): Promise<ChatModel[]> {
@@ -31,8 +37,8 @@ export async function listModels(runtime: ModelRuntime, query?: string): Promise
       .map((model) => [
         model.provider,
         model.id,
-        formatCount(model.contextWindow),
-        formatCount(model.maxTokens),
+        formatTokens(model.contextWindow),
+        formatTokens(model.maxTokens),
         yesOrNo(model.reasoning),
         yesOrNo(model.input.includes("image")),
       ]),

@@ -2,7 +2,7 @@ import type { AuthResult } from "@earendil-works/pi-ai";
 import { errorCode, errorMessage, PierError } from "../../base/errors.ts";
 import { readStoredCredential } from "../../core/models/auth-storage.ts";
 import { noCredentialsError } from "../../core/models/guidance.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print } from "../output.ts";
 import { connect, type Target } from "./connect.ts";
 
 export interface CheckFlags extends Target {
@@ -46,7 +46,7 @@ export async function check(flags: CheckFlags): Promise<void> {
       ? { status: "not_ready", provider: flags.provider, reason: "provider_not_found" }
       : { status: "invalid", provider: flags.provider, reason: "invalid_state" };
   });
-  if (flags.json) printJson(verdict);
+  if (flags.json) print(JSON.stringify(verdict));
   else print(verdict.credentials ?? verdict.status);
   process.exitCode = EXIT_CODES[verdict.status];
 }

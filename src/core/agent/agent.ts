@@ -8,7 +8,7 @@ import type {
   SimpleStreamOptions,
 } from "@earendil-works/pi-ai";
 import { normalizeContext } from "@earendil-works/pi-ai/utils/transcript";
-import { PierError } from "../../base/errors.ts";
+import { PierError, unsupported } from "../../base/errors.ts";
 import { type AgentMessage, convertToLlm } from "../messages.ts";
 import { type LoopHost, type RequestTarget, runLoop, takeQueued } from "./loop.ts";
 import { MessageQueue } from "./queue.ts";
@@ -48,7 +48,8 @@ interface Tunables
 }
 
 export interface AgentOptions extends Tunables {
-  streamFn: StreamFn;
+  /** By default pi-ai's own, which takes keys from the environment. */
+  streamFn?: StreamFn;
   initialState?: Partial<AgentState>;
   convertToLlm?(messages: AgentMessage[]): Message[] | Promise<Message[]>;
   steeringMode?: QueueMode;
@@ -61,6 +62,11 @@ export type AgentListener = (event: AgentEvent, signal: AbortSignal) => void | P
 export function userMessage(text: string, images: ImageContent[] = []): AgentMessage {
   return { role: "user", content: [{ type: "text", text }, ...images], timestamp: Date.now() };
 }
+
+const UNSUPPORTED_HOOKS = ["prepareRequest", "prepareNextTurn", "prepareNextTurnWithContext"];
+
+const streamWithPiAi: StreamFn = async (...request) =>
+  (await import("@earendil-works/pi-ai/compat")).streamSimple(...request);
 
 const WithTunables = class {} as new () => Tunables;
 
@@ -75,8 +81,9 @@ export class Agent extends WithTunables implements LoopHost {
   private readonly listeners = new Set<AgentListener>();
   private active?: { controller: AbortController; signal: AbortSignal; finished?: Promise<unknown> };
 
-  constructor({ initialState, streamFn, ...options }: AgentOptions) {
+  constructor({ initialState, streamFn = streamWithPiAi, ...options }: AgentOptions = {}) {
     super();
+    for (const hook of UNSUPPORTED_HOOKS) if (Reflect.get(options, hook)) throw unsupported(`Agent's ${hook}`);
     this.streamFunction = streamFn;
     Object.assign(this, Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)));
     this.state = {
@@ -132,9 +139,17 @@ export class Agent extends WithTunables implements LoopHost {
     return this.peekQueuedMessages().length > 0;
   }
 
-  clearAllQueues(): void {
+  clearSteeringQueue(): void {
     this.steering.clear();
+  }
+
+  clearFollowUpQueue(): void {
     this.followUps.clear();
+  }
+
+  clearAllQueues(): void {
+    this.clearSteeringQueue();
+    this.clearFollowUpQueue();
   }
 
   reset(): void {

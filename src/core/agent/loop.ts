@@ -8,7 +8,7 @@ import type {
 import { errorMessage } from "../../base/errors.ts";
 import type { AgentMessage } from "../messages.ts";
 import type { MessageQueue } from "./queue.ts";
-import { runToolCall, runToolCallsTogether, type ToolHooks } from "./tool-call.ts";
+import { type CallOrigin, runToolCall, runToolCallsTogether, type ToolHooks } from "./tool-call.ts";
 import type { AgentEvent, AgentTool, AgentToolCallOutcome, ThinkingLevel, ToolExecutionMode } from "./types.ts";
 import { emptyUsage } from "./usage.ts";
 
@@ -16,6 +16,8 @@ export interface Turn {
   message: AssistantMessage;
   toolResults: ToolResultMessage[];
 }
+
+type FinishedTurn = Turn & Pick<CallOrigin, "context"> & { newMessages: AgentMessage[] };
 
 export type TurnDecision = { action: "continue" | "end" } | undefined;
 
@@ -26,7 +28,7 @@ export interface RequestTarget {
 
 /** What the loop needs from whoever keeps the conversation. */
 export interface LoopHost extends ToolHooks {
-  readonly state: RequestTarget & { tools: AgentTool[] };
+  readonly state: RequestTarget & CallOrigin["context"];
   readonly steering: MessageQueue;
   readonly followUps: MessageQueue;
   toolExecution: ToolExecutionMode;
@@ -36,7 +38,7 @@ export interface LoopHost extends ToolHooks {
   /** Runs before each turn, and gives the messages that open it. */
   prepareTurn(isFirst: boolean): Promise<AgentMessage[]>;
   request(target: RequestTarget, signal: AbortSignal): Promise<AssistantMessageEventStream>;
-  finishTurn?(turn: Turn, signal: AbortSignal): Promise<TurnDecision> | TurnDecision;
+  finishTurn?(turn: FinishedTurn, signal: AbortSignal): Promise<TurnDecision> | TurnDecision;
 }
 
 const CUT_OFF =
@@ -108,7 +110,8 @@ async function* runTools(
 ): AsyncGenerator<AgentToolCallOutcome> {
   const calls = hasFailed(reply) ? [] : reply.content.filter((block) => block.type === "toolCall");
   const refusal = reply.stopReason === "length" ? CUT_OFF : undefined;
-  const scope = { tools, hooks: host, signal, refusal, emit: (event: AgentEvent) => host.emit(event) };
+  const origin = { assistantMessage: reply, context: { messages: host.state.messages, tools } };
+  const scope = { tools, hooks: host, origin, signal, refusal, emit: (event: AgentEvent) => host.emit(event) };
   const needsOrder = calls.some((call) => tools.find(({ name }) => name === call.name)?.executionMode === "sequential");
   if (needsOrder || host.toolExecution === "sequential") for (const call of calls) yield await runToolCall(call, scope);
   else yield* await runToolCallsTogether(calls, scope);
@@ -142,7 +145,8 @@ export async function runLoop(host: LoopHost, prompts: AgentMessage[], signal: A
       owesReply ||= !outcome.result.terminate;
       turn.toolResults.push(await add(toResultMessage(outcome)));
     }
-    const decision = await host.finishTurn?.(turn, signal);
+    const context = { messages: host.state.messages, tools };
+    const decision = await host.finishTurn?.({ ...turn, context, newMessages: added }, signal);
     await host.emit({ type: "turn_end", ...turn });
     if (hasFailed(turn.message) || decision?.action === "end") break;
 

@@ -3,11 +3,15 @@ import type { Agent } from "./agent.ts";
 import type { SessionCore } from "./core.ts";
 import type { StreamFn } from "./types.ts";
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Sends any request of the session, summaries included, with the user's settings and the extensions' headers. */
 export function createStreamFunction(core: SessionCore): StreamFn {
   return (model, context, options) => {
     const { settings, runner, models, sessionManager } = core;
-    const { timeoutMs, maxRetries = 0, maxRetryDelayMs } = settings.getProviderRetrySettings();
+    // Left alone, each protocol has a limit of its own: from one minute to none.
+    const allowedMs = Math.min(settings.getHttpIdleTimeoutMs() || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+    const { timeoutMs = allowedMs, maxRetries = 0, maxRetryDelayMs } = settings.getProviderRetrySettings();
     const transformHeaders: ModelsSimpleStreamOptions["transformHeaders"] = async (headers) => {
       await runner.emit({ type: "before_provider_headers", headers });
       return headers;

@@ -35,7 +35,7 @@ export class SessionAgent extends Agent {
       transformContext: (messages) => shapeContext(core, messages),
       convertToLlm: (messages) =>
         core.settings.getBlockImages() ? withoutImages(convertToLlm(messages)) : convertToLlm(messages),
-      finishTurn: (turn) => this.offerTurnBoundary(turn),
+      finishTurn: ({ message, toolResults }) => this.offerTurnBoundary({ message, toolResults }),
       ...createProviderHooks(core),
       ...createToolHooks(core),
     });

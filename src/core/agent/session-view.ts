@@ -112,6 +112,10 @@ export class SessionView {
     return this.core.activity.hasSideTask("bash");
   }
 
+  get hasPendingBashMessages(): boolean {
+    return this.core.asides.some(({ role }) => role === "bashExecution");
+  }
+
   get retryAttempt(): number {
     return this.core.retry.attempt;
   }
@@ -163,6 +167,10 @@ export class SessionView {
 
   getActiveToolNames(): string[] {
     return this.core.tools.activeNames();
+  }
+
+  getCallableToolNames(): string[] {
+    return this.core.tools.inventory.loadout.callable.map(({ name }) => name);
   }
 
   getToolDefinition(name: string): ToolDefinition | undefined {

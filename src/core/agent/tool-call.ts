@@ -1,7 +1,7 @@
-import type { ToolCall } from "@earendil-works/pi-ai";
+import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import { errorMessage } from "../../base/errors.ts";
 import type { ToolCallEventResult, ToolResultEventResult } from "../extensions/types.ts";
-import { isContentList } from "../messages.ts";
+import { type AgentMessage, isContentList } from "../messages.ts";
 import { unlessAbandoned } from "./abandon.ts";
 import type {
   AgentEvent,
@@ -13,7 +13,13 @@ import type {
   Untyped,
 } from "./types.ts";
 
-export interface PendingToolCall {
+/** The reply that made a call, and the conversation that it ends. A call made by a tool or a command has neither. */
+export interface CallOrigin {
+  assistantMessage: AssistantMessage;
+  context: { messages: AgentMessage[]; tools: AgentTool[] };
+}
+
+export interface PendingToolCall extends Partial<CallOrigin> {
   toolCall: ToolCall;
   /** Validated, and a copy: changing them does not change the transcript. */
   args: Untyped;
@@ -37,6 +43,7 @@ export interface ToolCallScope {
   hooks: ToolHooks;
   emit(event: AgentEvent): Promise<void>;
   signal?: AbortSignal;
+  origin?: CallOrigin;
   parentToolCallId?: string;
   onUpdate?: AgentToolUpdateCallback;
   /** When set, no call runs and each fails with this text. */
@@ -135,7 +142,7 @@ async function admit(
     validation ??= import("@earendil-works/pi-ai/utils/validation");
     const repaired = tool.prepareArguments?.(structuredClone(toolCall.arguments)) ?? toolCall.arguments;
     const args = (await validation).validateToolArguments(tool, { ...toolCall, arguments: repaired as Untyped });
-    const call = { toolCall, args, parentToolCallId };
+    const call = { ...scope.origin, toolCall, args, parentToolCallId };
     const verdict = await unlessAbandoned(hooks.beforeToolCall?.(call, signal), signal);
     if (signal?.aborted && !verdict?.block) return failure(toolCall, ABORTED);
     if (verdict?.block) return failure(toolCall, verdict.reason || "Tool execution was blocked", verdict.terminate);

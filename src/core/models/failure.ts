@@ -18,11 +18,8 @@ const HINTS: [RegExp, (provider: string) => string][] = [
   [/^(429|5\d\d)|overloaded|rate.?limit/i, () => "try again in a while, or choose another model"],
   [/wrong version number/, () => 'the server does not speak TLS: its "baseUrl" should begin with http://'],
   [/certificate/i, () => "if you trust that certificate's authority, name its file in NODE_EXTRA_CA_CERTS"],
-  [/sent nothing for/, () => "try again, or raise httpIdleTimeoutMs in the settings"],
-  [
-    /^(connection error|fetch failed|request timed out)/i,
-    () => "check the network, any proxy, and that the server is running",
-  ],
+  [/timed out/i, () => "check the network and any proxy; for a slow server, raise httpIdleTimeoutMs in the settings"],
+  [/^(connection error|fetch failed)/i, () => "check the network, any proxy, and that the server is running"],
   [/^the connection broke/, () => "try again"],
   [/stream ended|incomplete json/i, () => `try again; if it always happens, ${CHECK_ADDRESS}`],
 ];

@@ -73,7 +73,9 @@ export function applyEdits(content: string, edits: Edit[], path: string): string
   const passages = edits.map(({ oldText, newText }, index) => {
     const name = `edits[${index}].oldText`;
     if (!oldText) throw refusal(`${name} is empty. To insert text, quote what stands next to it.`);
-    const [passage, another] = find(oldText);
+    const found = find(oldText);
+    // A model writes an accented letter as one character, even where the file has a letter and a mark.
+    const [passage, another] = found.length > 0 ? found : find(oldText.normalize("NFD"));
     if (!passage) throw refusal(`${name} was not found. Read the file again and copy the text with its indentation.`);
     if (!another) return { ...passage, newText, name };
     const lines = [passage, another].map(({ start }) => positionAt(content, start).line);
