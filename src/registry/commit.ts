@@ -1,8 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { withFileLock, withFileLockSync } from "../base/file-lock.ts";
-import { statIfPresent, writeFileAtomic } from "../base/files.ts";
-import { editSettingsText } from "../base/settings/file.ts";
+import { writeFileAtomic } from "../base/files.ts";
+import { editSettingsText, readSavedText } from "../base/settings/file.ts";
 import type { PackageSource, Settings } from "../base/settings/types.ts";
 import { type Change, isSameState, type Operation, recordPending, settleHistory } from "./history.ts";
 import { canonicalJson, formatLock, settingsDigest } from "./lock/file.ts";
@@ -44,11 +44,6 @@ function changeLock(state: ScopeState, changes: Change[]): LockedPackages {
   return packages;
 }
 
-/** With its byte-order mark, which has to be written back. */
-function savedText(path: string): string | undefined {
-  return statIfPresent(path)?.isFile() ? readFileSync(path, "utf8") : undefined;
-}
-
 function planWrites(state: ScopeState, changes: Change[]): PlannedWrite[] {
   const entries = changeEntries(state, changes);
   const packages = changeLock(state, changes);
@@ -58,7 +53,7 @@ function planWrites(state: ScopeState, changes: Change[]): PlannedWrite[] {
   if (!changesSettings) return changesLock ? [lock] : [];
 
   const path = settingsPathOf(state.scope);
-  const text = editSettingsText(savedText(path) ?? "", path, (settings) => {
+  const text = editSettingsText(readSavedText(path) ?? "", path, (settings) => {
     settings.packages = entries;
   });
   if (!changesLock) return [{ path, text }];
@@ -68,7 +63,7 @@ function planWrites(state: ScopeState, changes: Change[]): PlannedWrite[] {
 
 function writeAll([first, decisive, tidying]: PlannedWrite[]): void {
   if (!first) return;
-  const original = savedText(first.path);
+  const original = readSavedText(first.path);
   writeFileAtomic(first.path, first.text);
   if (!decisive || !tidying) return;
   // The lock already reads rightly whichever way the next write goes, so failing to tidy it loses nothing.
@@ -96,7 +91,7 @@ function writeKeepingTrust({ keepTrust }: PackageContext, scope: Scope, writes: 
 export function editSettings(context: PackageContext, scope: Scope, edit: (settings: Settings) => void): void {
   const path = settingsPathOf(scope);
   withFileLockSync(path, () => {
-    writeKeepingTrust(context, scope, [{ path, text: editSettingsText(savedText(path) ?? "", path, edit) }]);
+    writeKeepingTrust(context, scope, [{ path, text: editSettingsText(readSavedText(path) ?? "", path, edit) }]);
   });
 }
 

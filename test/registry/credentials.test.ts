@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withoutCredentials } from "../../src/registry/git/source.ts";
 import { sandbox, writeTree } from "../support/sandbox.ts";
 import { setUp, toolRepository } from "./support.ts";
 
@@ -48,3 +49,11 @@ test.each([
   expect(stderr).toContain("(INVALID_SOURCE)");
   expect(stderr).not.toContain("hunter2");
 });
+
+test.each([
+  ["https://token@host.example/a@v1", "https://host.example/a@v1"],
+  ["https://me:hunter2/x@host.example/a", "https://host.example/a"],
+  ["ssh://me:hunter2@host.example/a", "ssh://me@host.example/a"],
+  ["ssh://git@host.example:22/a@v1", "ssh://git@host.example:22/a@v1"],
+  ["file:///srv/a@v1", "file:///srv/a@v1"],
+])("%s is recorded as %s", (source, recorded) => expect(withoutCredentials(source)).toBe(recorded));

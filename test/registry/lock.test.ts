@@ -30,7 +30,7 @@ test("a second machine gets the same tree from the two files, whatever has been 
   npm.requests.length = 0;
   await ci.box.ok(["install", "--frozen"]);
   expect(npm.requests.map(({ path }) => path).sort()).toEqual(["/dep/-/dep-1.0.0.tgz", "/kit/-/kit-1.1.0.tgz"]);
-  await npm.close();
+  npm.goDown();
   await ci.box.ok(["install", "--frozen", "--offline"]);
   await ci.box.ok(["install", "-l", "npm:kit"]);
   expect(await ci.commands(["--approve"])).toMatchObject({ kit: "kit@1.1.0" });
@@ -106,7 +106,7 @@ test("a lock with conflict markers, from a newer Pier, or cut short is named and
     expect(await box.run(["-p", "hi"])).toMatchObject({ code: 1, stderr: expect.stringContaining(complaint) });
     expect(files()[1]).toBe(text);
   }
-  box.writeAgent({ "pi-lock.json": `\ufeff${good.replaceAll("\n", "\r\n")}` });
+  box.writeAgent({ "pi-lock.json": `\ufeff${good.replace(/\n}/, ",\n}").replaceAll("\n", "\r\n")}` });
   await box.ok(["install", "--frozen"]);
 });
 
@@ -142,7 +142,7 @@ test("-e follows new releases, falls back on its last copy, runs no script and r
   expect(await commands(["-e", "npm:kit"])).toMatchObject({ kit: "kit@1.0.0" });
   npm.publish({ name: "kit", version: "1.1.0", scripts: { postinstall: `touch ${box.root}/ran` } });
   expect(await commands(["-e", "npm:kit"])).toMatchObject({ kit: "kit@1.1.0" });
-  await npm.close();
+  npm.goDown();
   expect(await commands(["--offline", "-e", "npm:kit"])).toMatchObject({ kit: "kit@1.1.0" });
   expect(await commands(["-e", "npm:kit"])).toMatchObject({
     kit: "kit@1.1.0",

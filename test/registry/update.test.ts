@@ -31,7 +31,7 @@ test("outdated, diff and a dry run show an update; update makes it; rollback und
     "Updated npm:kit@^1 1.1.0 -> 1.2.0 (pinned to ^1; 2.0.0 is available)\n" +
       "  + skill skills/new/SKILL.md\n  - extension extensions/main.ts\n  dependency dep 1.0.0 -> 1.1.0\n",
   );
-  await npm.close();
+  npm.goDown();
   await box.ok(["rollback", "--offline"]);
   expect([files(), await versions()]).toEqual([before, { kit: "1.1.0" }]);
 });
@@ -42,6 +42,7 @@ test("a pin is reported and kept, until the update names another version", async
   npm.publish({ name: "kit", version: "1.1.0" });
   expect((await box.ok(["update"])).stdout).toContain("pinned to 1.0.0; 1.1.0 is available");
   expect((await box.ok(["outdated"])).stdout).toMatch(/1\.0\.0 +1\.0\.0 +1\.1\.0 \(pinned\)/);
+  expect((await box.run(["update", "kit@1.1.0"])).stderr).toContain("as in npm:kit@1.1.0");
   await box.ok(["update", "npm:kit@1.1.0"]);
   expect(settings().packages).toEqual(["npm:kit@1.1.0"]);
 });
@@ -121,7 +122,7 @@ test("verify finds every kind of damage, in each tree that shares a file, and --
   utimesSync(join(a, shared), mtime, mtime);
   writeFileSync(join(a, "extensions/extra.ts"), "mine");
   rmSync(join(a, "package.json"));
-  await npm.close();
+  npm.goDown();
 
   const { code, stdout } = await box.run(["verify"]);
   expect(code).toBe(1);

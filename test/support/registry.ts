@@ -180,6 +180,8 @@ export async function startRegistry() {
       interceptors.add(interceptor);
       return () => void interceptors.delete(interceptor);
     },
+    /** Hangs up on every request from now on. Closing would free the port for another test's server. */
+    goDown: () => void interceptors.add((request) => request.socket.destroy()),
     close() {
       server.closeAllConnections();
       return new Promise<void>((closed) => server.close(() => closed()));

@@ -56,11 +56,15 @@ export function editSettingsText(saved: string, path: string, edit: (settings: S
   return mark + updateJsonc(text, settings, path);
 }
 
+/** With its byte-order mark, which has to be written back. Undefined for a file that is not there. */
+export function readSavedText(path: string): string | undefined {
+  return statIfPresent(path)?.isFile() ? readFileSync(path, "utf8") : undefined;
+}
+
 /** Reads the file afresh under its lock, so that an edit made by hand or by another process is kept. */
 export function editSettingsFile(path: string, edit: (settings: Settings) => void): void {
   withFileLockSync(path, () => {
-    // Not readText, because the byte-order mark has to be written back.
-    const saved = statIfPresent(path)?.isFile() ? readFileSync(path, "utf8") : "";
+    const saved = readSavedText(path) ?? "";
     const edited = editSettingsText(saved, path, edit);
     if (edited !== saved) writeFileAtomic(path, edited);
   });

@@ -15,7 +15,7 @@ interface Options extends ScopeOptions {
 }
 
 async function update(named: string[], options: Options): Promise<void> {
-  if (options.self || options.models) {
+  if (options.self || options.models || named.some((name) => name === "self" || name === "pi")) {
     throw new PierError("UNSUPPORTED_OPTION", "`pi update` updates packages, not Pier or its model catalogue", {
       hint: "update Pier in the way that you installed it",
     });

@@ -19,6 +19,8 @@ export interface RunOptions {
   timeoutMs?: number;
   /** Gives it a process group of its own, and no terminal to read from or draw on. */
   detached?: boolean;
+  /** Runs `program` as a line for the system's shell. */
+  shell?: boolean;
   onData(data: Buffer, stream: "stdout" | "stderr"): void;
 }
 
@@ -70,15 +72,15 @@ function readUntilExit(child: ChildProcess, onData: RunOptions["onData"]): Promi
 }
 
 /**
- * Runs a program without a shell. An abort, a timeout or the end of this process ends it and all that it started.
+ * Runs a program. An abort, a timeout or the end of this process ends it and all that it started.
  * Rejects only when it cannot be started.
  */
 export async function runProcess(program: string, args: string[], options: RunOptions): Promise<RunOutcome> {
-  const { cwd, env, input, signal, timeoutMs } = options;
+  const { cwd, env, input, shell, signal, timeoutMs } = options;
   if (signal?.aborted) return { exitCode: 128 + constants.signals.SIGTERM, stoppedBy: "abort" };
   const detached = options.detached && process.platform !== "win32";
   const stdin = input === undefined ? "ignore" : "pipe";
-  const child = spawn(program, args, { cwd, env, detached, windowsHide: true, stdio: [stdin, "pipe", "pipe"] });
+  const child = spawn(program, args, { cwd, env, detached, shell, windowsHide: true, stdio: [stdin, "pipe", "pipe"] });
   // A program is free to exit without reading its input.
   child.stdin?.on("error", () => {}).end(input);
   const exit = readUntilExit(child, options.onData);

@@ -20,7 +20,9 @@ async function askRemote(session: Session, url: string, args: string[]): Promise
   if (ok) return stdout;
   throw new PierError("GIT_FAILED", `could not read the repository ${url}`, {
     detail: complaint || undefined,
-    hint: "check the address, your network, and that `git ls-remote` can reach it without asking for a password",
+    hint: /\/(tree|blob)\//.test(url)
+      ? "if this is the address of a web page, write the repository's, then //subfolder and @ref"
+      : "check the address, your network, and that `git ls-remote` can reach it without asking for a password",
   });
 }
 

@@ -84,7 +84,7 @@ export function parseGitSource(text: string): GitSource {
   const refuse = (detail: string): PierError =>
     new PierError("INVALID_SOURCE", `"${text}" is not a git source`, {
       detail,
-      hint: "write git:host/path, then //subfolder and @ref if you need them",
+      hint: "write git:host/path or file:///path, then //subfolder and @ref if you need them",
     });
   const address = text.replace(/^git:(?!\/\/)/, "").trim();
   if (LOGIN_WITHOUT_PROTOCOL.test(address)) {

@@ -1,7 +1,7 @@
 import { positionAt } from "../../base/diagnostics.ts";
-import { errorMessage, PierError } from "../../base/errors.ts";
+import { PierError } from "../../base/errors.ts";
 import { readTextIfPresent } from "../../base/files.ts";
-import { isJsonObject, isStringList } from "../../base/jsonc.ts";
+import { isJsonObject, isStringList, JsonSyntaxError, parseJsonc } from "../../base/jsonc.ts";
 import type { PackageSource } from "../../base/settings/types.ts";
 import { digest, INTEGRITY } from "../digest.ts";
 import { isCommitId } from "../git/source.ts";
@@ -63,10 +63,11 @@ export function parseLock(text: string, path: string): Lock {
 
   let lock: unknown;
   try {
-    lock = JSON.parse(text);
+    lock = parseJsonc(text, path);
   } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
     const marker = text.search(/^(<{7}|={7}|>{7})/m);
-    if (marker < 0) throw damaged(errorMessage(error));
+    if (marker < 0) throw damaged(`At line ${error.line}, column ${error.column}: ${error.reason}.`);
     throw new PierError("LOCK_CONFLICT", `${path}:${positionAt(text, marker).line} has merge-conflict markers`, {
       hint: "keep either side (`git checkout --ours` or `--theirs`), then run `pi install` to fill in the rest",
     });

@@ -2,14 +2,14 @@ import coerce from "semver/functions/coerce.js";
 import lt from "semver/functions/lt.js";
 import validVersion from "semver/functions/valid.js";
 import { isCommitId } from "../git/source.ts";
-import type { LockedPackage } from "../lock/types.ts";
+import type { Artifact, LockedPackage } from "../lock/types.ts";
 import { findRelease } from "../npm/packument.ts";
 import { lockTree, resolveRoot } from "../resolve/package.ts";
 import type { Session } from "../session.ts";
 import { identityOf, parseSource, requestOf, type StoredSource } from "../source.ts";
 import { type Declaration, declare, type ScopeState, withSource } from "../state.ts";
 
-export function isOlder(version: string | undefined, than: string | undefined): boolean {
+function isOlder(version: string | undefined, than: string | undefined): boolean {
   return Boolean(validVersion(version) && validVersion(than)) && lt(version as string, than as string);
 }
 
@@ -34,6 +34,17 @@ export async function latestOf(session: Session, source: StoredSource): Promise<
   return latest === source.ref ? undefined : latest;
 }
 
+/** Whether `latest`, as `latestOf` gives it, is something newer than `artifact`. */
+export function isBehind(source: StoredSource, { version, commit }: Artifact, latest: string | undefined): boolean {
+  if (latest === undefined) return false;
+  return source.type === "npm" ? isOlder(version, latest) : !commit?.startsWith(latest);
+}
+
+/** Whether the registry now offers an older release than is locked for the same request. */
+export function isAhead(source: StoredSource, locked: LockedPackage, offered: Artifact): boolean {
+  return source.type === "npm" && locked.request === requestOf(source) && isOlder(offered.version, locked.version);
+}
+
 export interface Candidate {
   locked: LockedPackage;
   /** Why it is not the newest that there is. */
@@ -42,9 +53,7 @@ export interface Candidate {
 
 async function noteOnPin(session: Session, source: StoredSource, locked: LockedPackage): Promise<string | undefined> {
   const latest = await latestOf(session, source).catch(() => undefined);
-  if (!latest || (source.type === "npm" ? !isOlder(locked.version, latest) : locked.commit?.startsWith(latest)))
-    return undefined;
-  return `pinned to ${requestOf(source)}; ${latest} is available`;
+  return isBehind(source, locked, latest) ? `pinned to ${requestOf(source)}; ${latest} is available` : undefined;
 }
 
 /** What an update would lock: the newest that settings allow, with its newest dependencies, and never a step back. */
@@ -55,10 +64,8 @@ export async function findCandidate(
   download = true,
 ): Promise<Candidate> {
   const root = await resolveRoot(session, source);
-  const offered = root.artifact.version;
-  const isSameRequest = current !== undefined && current.request === requestOf(source);
-  if (source.type === "npm" && isSameRequest && isOlder(offered, current.version)) {
-    return { locked: current, note: `newer than the registry's ${offered}, so it was left` };
+  if (current && isAhead(source, current, root.artifact)) {
+    return { locked: current, note: `newer than the registry's ${root.artifact.version}, so it was left` };
   }
   const locked = { ...(await lockTree(session, source, root, download)), allowScripts: current?.allowScripts };
   return { locked, note: await noteOnPin(session, source, locked) };

@@ -44,10 +44,14 @@ export function matchDeclared(context: PackageContext, states: ScopeState[], tex
   );
 }
 
-export function notInstalled(
-  text: string,
-  hint = "`pi list` shows what is installed; add -l for a project's package",
-): PierError {
+function adviceFor(text: string): string {
+  const isVersionedName = /^(@[\w.-]+\/)?[\w.-]+@[^:/]+$/.test(text);
+  return isVersionedName
+    ? `a version goes with the whole source, as in npm:${text}`
+    : "`pi list` shows what is installed; add -l for a project's package";
+}
+
+export function notInstalled(text: string, hint: string = adviceFor(text)): PierError {
   return new PierError("NOT_INSTALLED", `${text} is not installed`, { hint });
 }
 

@@ -2,10 +2,10 @@ import { describeVersion } from "../lock/types.ts";
 import { isSameArtifact } from "../resolve/artifact.ts";
 import { resolveRoot } from "../resolve/package.ts";
 import { type Failure, forEachPackage, type Session, withSession } from "../session.ts";
-import { isStored, requestOf } from "../source.ts";
+import { isStored } from "../source.ts";
 import { type Declaration, readState, type ScopeState } from "../state.ts";
 import type { PackageContext, Scope, ScopeName } from "../types.ts";
-import { isOlder, latestOf } from "./candidate.ts";
+import { isAhead, isBehind, latestOf } from "./candidate.ts";
 import { ownDeclarations } from "./sync.ts";
 
 export interface OutdatedPackage {
@@ -28,13 +28,9 @@ async function compare(
   if (!isStored(parsed)) return [];
   const locked = state.locked[key];
   const { artifact } = await resolveRoot(session, parsed);
-  const isAhead =
-    parsed.type === "npm" && locked?.request === requestOf(parsed) && isOlder(artifact.version, locked?.version);
-  const wanted = isAhead && locked ? locked : artifact;
+  const wanted = locked && isAhead(parsed, locked, artifact) ? locked : artifact;
   const latest = await latestOf(session, parsed);
-  const pinned =
-    latest !== undefined &&
-    (parsed.type === "npm" ? isOlder(wanted.version, latest) : !wanted.commit?.startsWith(latest));
+  const pinned = isBehind(parsed, wanted, latest);
   if (locked && isSameArtifact(locked, wanted) && !pinned) return [];
   const versions = { current: locked ? describeVersion(locked) : null, wanted: describeVersion(wanted) };
   return [{ source, scope: state.scope.name, ...versions, latest: latest ?? versions.wanted, pinned }];

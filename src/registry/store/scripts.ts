@@ -10,8 +10,6 @@ import type { Placement } from "./paths.ts";
 
 const EVENTS = ["preinstall", "install", "postinstall"];
 const KEPT_OUTPUT = 2000;
-const POSIX_SHELL = ["/bin/sh", "-c"] as const;
-const WINDOWS_SHELL = ["cmd.exe", "/d", "/s", "/c"] as const;
 
 export interface InstallScript {
   name: string;
@@ -58,9 +56,9 @@ async function runScript(
     npm_package_json: join(dir, "package.json"),
     npm_node_execpath: process.execPath,
   };
-  const [shell, ...flags] = process.platform === "win32" ? WINDOWS_SHELL : POSIX_SHELL;
   let output = "";
-  const { exitCode } = await runChild(shell, [...flags, command], {
+  const { exitCode } = await runChild(command, [], {
+    shell: true,
     cwd: dir,
     env,
     signal: session.signal,
