@@ -22,9 +22,11 @@ test("when the first server dies mid-reply, the fallback answers, the switch is 
   expect(stderr).toMatch(/switched to second\/scripted because first\/scripted failed/);
   expect(second.requests[0].messages).toEqual([{ role: "user", text: "go" }]);
 
-  // Its port is free now, and could be given to another test's server.
-  const gone = { ...first.modelsJson.providers.first, baseUrl: "http://127.0.0.1:1/v1" };
-  box.writeAgent({ "models.json": { providers: { first: gone, ...second.modelsJson.providers } } });
+  // A new server, since the old one's port is free now and could be given to another test.
+  const stillDown = await scripted([{ status: 503 }], { provider: "first" });
+  box.writeAgent({
+    "models.json": { providers: { ...stillDown.modelsJson.providers, ...second.modelsJson.providers } },
+  });
   second.queue("still here");
   const resumed = await box.ok(["-c", "-p", "more"]);
   expect(resumed).toMatchObject({ stdout: "still here\n", stderr: expect.stringContaining("first/scripted failed") });

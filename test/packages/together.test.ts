@@ -90,6 +90,31 @@ test("guard's limits count each run of a workflow as a whole", async () => {
   expect(box.read("log")).toBe("a\nb\na\nb\nc\n");
 });
 
+test("a guarded workflow falls back, confines its script tool, and is logged", async (context) => {
+  requireBubblewrap(context);
+  const input = { properties: { path: { type: "string" } }, required: ["path"] };
+  const steps = [
+    { id: "name", prompt: "Name a file" },
+    { id: "inside", tool: "mark", args: { path: "{{ steps.name }}" } },
+    { id: "outside", tool: "mark", args: { path: "../home/.pi/agent/{{ steps.name }}" } },
+  ];
+  const config = {
+    router: { fallback: ["scripted/spare"] },
+    "script-tools/mark": { name: "mark", description: "d", input, command: ["touch", "{{path}}"] },
+    "workflow/job": { steps },
+  };
+  const names = ["workflow", "script-tools", "router", "observe", "guard"];
+  const models = [{ id: "scripted" }, { id: "spare" }];
+  const { box } = await installed(names, config, [{ status: 503 }, "made"], { models });
+  expect(await box.run(["-p", "/workflow run job"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/switched to scripted\/spare[\s\S]*"outside" failed[\s\S]*Read-only/),
+  });
+  expect([box.project, box.agentDir].map((dir) => existsSync(join(dir, "made")))).toEqual([true, false]);
+  const log = box.read(join(box.agentDir, "pier/observe/audit.jsonl"));
+  expect(log.match(/(?<="status":")\w+/g)).toEqual(["ok", "error"]);
+});
+
 test("an approval shows all that will run", async () => {
   const command = "echo https://$(whoami)@host \x1b]0;hidden\x07 \u200b";
   const { box } = await installed(["workflow"], {

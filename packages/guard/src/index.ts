@@ -68,8 +68,11 @@ export default function guard(pi: ExtensionAPI): void {
     handler: async (_args, ctx) => ctx.ui.notify(await describeStatus(workspace(), ctx)),
   });
 
-  pi.on("before_agent_start", ({ systemPromptOptions }) => {
-    systemPromptOptions.sections.guard = briefModel(workspace().policy);
+  pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
+    const brief = briefModel(workspace().policy);
+    // Once an extension has replaced the whole prompt, sections are left out.
+    if (options.forceSystemPrompt === undefined) options.sections.guard = brief;
+    else options.forceSystemPrompt += `\n\n${brief}`;
   });
 
   screenCalls(pi, workspace);

@@ -40,7 +40,7 @@ export function screenCalls(pi: ExtensionAPI, workspaceOf: () => Workspace): voi
     if (reportedTools.has(toolName)) return;
     reportedTools.add(toolName);
     const advice = remedy ? ` To let it run, add \`${remedy}\` to your guard.yaml.` : "";
-    ctx.ui.notify(`The guard refused ${toolName}, as nobody is there to ask. ${why}${advice}`, "warning");
+    ctx.ui.notify(`A call of ${toolName} was refused, as nobody is there to ask. ${why}${advice}`, "warning");
   }
 
   pi.on("tool_call", async (call, ctx) => {

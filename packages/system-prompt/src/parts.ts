@@ -45,6 +45,9 @@ function printable(text: string): string {
 
 function describeSources(sources: string[], cwd: string): string {
   const shorten = (path: string): string => {
+    // An installed package is known by its name, not by its place in the store.
+    const inPackage = path.split(`${sep}node_modules${sep}`).slice(1).at(-1);
+    if (inPackage) return inPackage;
     if (path.startsWith(cwd + sep)) return path.slice(cwd.length + 1);
     return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
   };

@@ -76,3 +76,11 @@ describe("script tools", () => {
     expect((await box.run(["-a", "-p", "go"])).stderr).toContain("sandbox cannot be switched off by a project");
   });
 });
+
+test("the model is told the boundaries even where another extension replaces the prompt", async () => {
+  const { box, model, attempt } = await guarded();
+  const own = 'export default (pi) => pi.on("before_agent_start", () => ({ systemPrompt: "Mine." }));';
+  box.writeAgent({ "extensions/own.ts": own });
+  await attempt([]);
+  expect(model.requests[0].system).toMatch(/^Mine\.\n\nFiles may change only in/);
+});

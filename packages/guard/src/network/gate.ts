@@ -11,8 +11,8 @@ import { createProxy, splice } from "./proxy.ts";
  */
 
 const PROXY_PORT = 31_280;
-const MOUNT_POINT = "/run/guard";
-const START_RELAY = `: "$(NODE_OPTIONS= "$0" ${MOUNT_POINT}/relay.cjs </dev/null &)"; exec "$@"`;
+/** Starts the relay, waits until it closes its output, and then becomes the command. */
+const START = ': "$(NODE_OPTIONS= "$0" "$1" </dev/null &)"; shift; exec "$@"';
 
 export interface Gate {
   /** Arguments for bubblewrap. */
@@ -42,7 +42,8 @@ function forwardTo(port: number): Server {
 export async function openGate(hosts: string[]): Promise<Gate> {
   // Not in $TMPDIR, since a socket's path must be short.
   const dir = mkdtempSync("/tmp/pi-gate-");
-  copyFileSync(join(import.meta.dirname, "relay.cjs"), join(dir, "relay.cjs"));
+  const relay = join(dir, "relay.cjs");
+  copyFileSync(join(import.meta.dirname, "relay.cjs"), relay);
   const refused = new Set<string>();
   const clients = new Set<Socket>();
   const proxy = createProxy((address) => {
@@ -52,12 +53,12 @@ export async function openGate(hosts: string[]): Promise<Gate> {
   const servers = new Map<number, Server>(localPorts(hosts).map((port) => [port, forwardTo(port)]));
   for (const [port, server] of servers.set(PROXY_PORT, proxy)) {
     server.on("connection", (client) => clients.add(client.on("close", () => clients.delete(client))));
-    await once(server.listen(join(dir, String(port))), "listening");
+    await once(server.unref().listen(join(dir, String(port))), "listening");
   }
   return {
-    mount: ["--ro-bind", dir, MOUNT_POINT],
+    mount: ["--ro-bind", dir, dir],
     env: proxyVariables(),
-    starter: ["/bin/sh", "-c", START_RELAY, process.execPath],
+    starter: ["/bin/sh", "-c", START, process.execPath, relay],
     close() {
       for (const server of servers.values()) server.close();
       for (const client of clients) client.destroy();
