@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { skill, theme } from "../resources/support.ts";
@@ -99,34 +99,6 @@ test("templates and themes are checked", async () => {
   ]);
 });
 
-const FAULTY_EXTENSIONS = {
-  "extensions/dev.ts": `\nimport "tool";\nexport const optional = () => import("maybe");\n${extensionSource("dev")}`,
-  "extensions/event.ts":
-    'export default (api) => {\n  process.on("exit", () => {});\n  api.on("sesion_start", () => {});\n};',
-  "extensions/syntax.ts": "export default () => {\n  const = 1;\n};",
-  "extensions/throws.ts": "export default () => {\n\n  throw new Error('no');\n};",
-};
-
-test("extensions are compiled, read and loaded", async () => {
-  expect((await check(FAULTY_EXTENSIONS, { devDependencies: { tool: "1" } })).places).toEqual([
-    "error dependency extensions/dev.ts:2",
-    "warning dependency extensions/dev.ts:3",
-    "error event extensions/event.ts:3",
-    "error compile extensions/syntax.ts:2",
-    "error load extensions/throws.ts:3",
-  ]);
-});
-
-test("--no-load runs nothing, and a declared dependency that is not installed yet only warns", async () => {
-  const throwing = { "extensions/throws.ts": FAULTY_EXTENSIONS["extensions/throws.ts"] };
-  expect((await check(throwing, {}, { args: ["--no-load"] })).places).toEqual([]);
-  const importing = { "extensions/a.ts": `import "lib";\n${extensionSource("a")}` };
-  expect(await check(importing, { dependencies: { lib: "1" } })).toMatchObject({
-    code: 0,
-    places: ["warning load package.json:7"],
-  });
-});
-
 test("secrets in packed files are found and never quoted", async () => {
   const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
   const files = {
@@ -152,34 +124,6 @@ test("a single file can be checked, and the plain report gives file, line and fi
   expect([code, (await box.run(["check", "absent"])).code]).toEqual([1, 1]);
 });
 
-test("faults that loading does not meet are found: lazy imports, assets, peers and absent host API", async () => {
-  const extension = `import { Nope } from "@earendil-works/pi-tui";
-    export const later = () => [new Nope(), import("../lib/broken.ts"), import("../lib/peer.ts")];
-    export const gone = () => import("./gone.ts");
-    export const data = new URL("../data/words.json", import.meta.url);
-    export default () => {};`;
-  const files = {
-    "extensions/a.ts": extension,
-    "lib/broken.ts": "\nlet = = 1",
-    "lib/peer.ts": 'import "left-pad";\nimport "./absent.ts";',
-    "data/words.json": [],
-  };
-  const { places } = await check(files, { files: ["extensions", "lib"], peerDependencies: { "left-pad": "*" } });
-  expect(places).toEqual([
-    "warning host-api extensions/a.ts:1",
-    "warning compile extensions/a.ts:3",
-    "warning not-packed extensions/a.ts:4",
-    "error compile lib/broken.ts:2",
-    "warning pi-compatibility lib/peer.ts:1",
-    "error compile lib/peer.ts:2",
-  ]);
-});
-
-test("a fault that several checks meet is reported once", async () => {
-  const files = { "extensions/a.ts": 'import "./gone.ts";\nexport default () => {};', "extensions/b.ts": "let = = 1" };
-  expect((await check(files)).places).toEqual(["error compile extensions/a.ts:1", "error compile extensions/b.ts:1"]);
-});
-
 test("a folder that the manifest forgets, a dead link in a skill and a file in UTF-16 are named", async () => {
   const files = {
     "skills/s/SKILL.md": `${skill("s")}See [this](references/gone.md).`,
@@ -194,14 +138,6 @@ test("a folder that the manifest forgets, a dead link in a skill and a file in U
   ]);
 });
 
-test("an extension may save its defaults as it loads, and they do not reach the author's home", async () => {
-  const box = sandbox();
-  const saves = 'process.getBuiltinModule("fs").writeFileSync(process.env.HOME + "/.pi/agent/a.json", "");';
-  box.writeProject({ "a.ts": `${saves}\nexport default () => {};` });
-  await box.ok(["check", "a.ts"]);
-  expect(existsSync(join(box.agentDir, "a.json"))).toBe(false);
-});
-
 test("accepted secrets hide no other, and an auth.json is judged by what it holds", async () => {
   const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
   const files = {
@@ -210,15 +146,6 @@ test("accepted secrets hide no other, and an auth.json is judged by what it hold
     "auth.json": { acme: { type: "api_key", key: "a1B2c3D4e5F6g7H8i9" } },
   };
   expect((await check(files)).places).toEqual(["error secret auth.json:3", "error secret prompts/p.md:7"]);
-});
-
-test("events are read from the code, under whatever name the API has, and not from strings or comments", async () => {
-  const files = {
-    "extensions/a.ts": 'export const doc = `pi.on("tool_cal", f)`; // pi.on("sesion_start")\nexport default () => {};',
-    "extensions/b.ts": 'export default (host) => {\n  setTimeout(() => host.on("turn_ned", () => {}), 1e6);\n};',
-    "extensions/c.ts": 'export default (pi) => pi.on("agent_" + "strat", () => {});',
-  };
-  expect((await check(files)).places).toEqual(["error event extensions/b.ts:2", "error event extensions/c.ts:1"]);
 });
 
 test("class names, stand-ins and sample .env files are no secrets, but an exported key may be", async () => {

@@ -16,6 +16,7 @@ async function commandFor(typed: string[]): Promise<Command> {
   const info = findCommand(firstWord(typed));
   if (!info) return defineAgentOptions(program).option("-v, --version", "print the version");
   const command = await addCommand(program, info);
+  if (info.name === "dev") return defineAgentOptions(command);
   return command.commands.find((sub) => typed.includes(sub.name())) ?? command;
 }
 

@@ -12,6 +12,7 @@ import { checkEvents, type Subscription } from "./events.ts";
 import { checkHostApi } from "./host-api.ts";
 import { checkImports, suppliedPackages } from "./imports.ts";
 import { checkCodePacking } from "./packing.ts";
+import { checkPierOnly } from "./pier-only.ts";
 import { parseScripts } from "./scripts.ts";
 import { adopt, type Finding, type Subject, warning } from "./subject.ts";
 
@@ -64,6 +65,7 @@ export async function checkExtensions(subject: Subject, agentDir: string, tryLoa
     ...checkCodePacking(subject, ownFiles),
     ...checkImports(subject, ownFiles),
     ...scripts.flatMap((script) => [...checkHostApi(script)]),
+    ...checkPierOnly(scripts),
   ];
   // The trial then finds compiled what was just read.
   savePacks();

@@ -58,9 +58,4 @@ export function* checkImports({ contents: { manifest } }: Subject, ownFiles: str
     if (isPathSpecifier(site.specifier)) yield* checkPath(site);
     else if (manifest) yield* checkPackageImport(site, manifest);
   }
-  const pierOnly = sites.find(({ specifier, kind }) => kind === "static" && /^pier-agent(\/|$)/.test(specifier));
-  if (pierOnly) {
-    const hint = "to support Pi too, import only from @earendil-works/pi-coding-agent";
-    yield warning("pi-compatibility", pierOnly, "only Pier supplies pier-agent, so this would not load in Pi", hint);
-  }
 }
