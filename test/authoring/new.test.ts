@@ -8,7 +8,7 @@ import { PI, ROOT, sandbox } from "../support/sandbox.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 test.each(["extension", "skill", "prompt", "theme", "package"])("a new %s passes check and test", async (kind) => {
-  const box = sandbox();
+  const box = sandbox({ HTTP_PROXY: "http://127.0.0.1:1" });
   await box.ok(["new", kind, "@me/my-tool"]);
   expect(box.readJson("my-tool/package.json")).toMatchObject({ name: "@me/my-tool", keywords: ["pi-package"] });
   expect((await box.ok(["check", "my-tool"])).stderr).toBe("");

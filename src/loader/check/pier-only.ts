@@ -18,6 +18,11 @@ function isPierOnlyModule(specifier: string): boolean {
   return name !== undefined && (specifier.startsWith("pier-agent") || !PARTS_IN_PI.test(name));
 }
 
+/** As in `if (ctx.setExitCode)`. */
+function isTestedFor({ text }: Script, method: string): boolean {
+  return new RegExp(String.raw`\b${method}\b(?!\()`).test(text);
+}
+
 /** An `import()` and a call with `?.` are taken to be ready for its absence. */
 function findIn(script: Script): Finding[] {
   const findings: Finding[] = [];
@@ -36,7 +41,11 @@ function findIn(script: Script): Finding[] {
       const [receiver, method = "", event = ""] = [callee.object, callee, first].map(nameOf);
       if (method === "on" && EVENTS.includes(event))
         report(event, "this handler would never run", "make sure that it works without");
-      else if ((receiver === "pi" || receiver === "ctx") && METHODS[receiver].includes(method))
+      else if (
+        (receiver === "pi" || receiver === "ctx") &&
+        METHODS[receiver].includes(method) &&
+        !isTestedFor(script, method)
+      )
         report(method, "this call would fail", "to support Pi too, call it with `?.()`");
     },
   });

@@ -13,7 +13,7 @@ export interface Scratch {
   remove(): void;
 }
 
-const REDIRECTED = ["HOME", "USERPROFILE", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"] as const;
+const REDIRECTED = ["HOME", "USERPROFILE", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "no_proxy"] as const;
 type Environment = Partial<Record<(typeof REDIRECTED)[number], string>>;
 
 /** The real environment, then that of each open scratch. The last one is in force. */
@@ -48,7 +48,9 @@ export function createScratch(): Scratch {
   const root = realPath(mkdtempSync(join(tmpdir(), "pier-kit-")));
   const home = join(root, "home");
   const agentDir = join(home, ".pi", "agent");
-  const environment = { HOME: home, USERPROFILE: home, PI_CODING_AGENT_DIR: agentDir };
+  // A proxy could not reach the scripted model.
+  const no_proxy = `${process.env.no_proxy || process.env.NO_PROXY || "localhost"},127.0.0.1`;
+  const environment = { HOME: home, USERPROFILE: home, PI_CODING_AGENT_DIR: agentDir, no_proxy };
   if (environments.length === 0)
     environments.push(Object.fromEntries(REDIRECTED.map((name) => [name, process.env[name]])));
   environments.push(environment);
