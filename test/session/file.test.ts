@@ -209,6 +209,14 @@ describe("a large session, whose messages stay on disk until they are read", () 
     expect(said(SessionManager.open(path))[4]).toContain("damaged");
     expect(linesOf(SessionManager.forkFrom(path, root, root).getSessionFile())[2]).toBe(lines[2]);
   });
+
+  test("a fork joins the entries around a line that was lost", () => {
+    const { path, root } = large();
+    const lines = linesOf(path);
+    writeFileSync(path, `${lines.with(4, "lost").join("\n")}\n`);
+    const copied = linesOf(SessionManager.forkFrom(path, root, root).getSessionFile());
+    expect(JSON.parse(copied[4])).toEqual({ ...JSON.parse(lines[5]), parentId: JSON.parse(lines[3]).id });
+  });
 });
 
 test("the list has each session's name, first prompt and size, latest activity first", async () => {

@@ -53,6 +53,12 @@ export async function runRpc(options: AgentOptions): Promise<void> {
     reportReload(await reloadChanged(runtime, { all: true }));
   }
 
+  /** Comes before the first response, so that nothing a client saves after that response goes unseen. */
+  async function watch(): Promise<void> {
+    const { watchResources } = await import("../../sdk/live-reload.ts");
+    watchResources(runtime, { onReload: reportReload, onProblem: (problem) => reportProblems(ui, [problem]) });
+  }
+
   const ready = bindRuntime(runtime, {
     mode: "rpc",
     uiContext: Object.assign(createHeadlessUI(appearanceOf(() => runtime.services)), ui.members),
@@ -62,7 +68,7 @@ export async function runRpc(options: AgentOptions): Promise<void> {
       stdout.writeRecord({ type: "extension_error", extensionPath, event, error }),
     // Not awaited: the command that asks for it is one of those that have to finish first.
     shutdownHandler: () => void leaveWhenIdle(),
-  });
+  }).then(watch);
   const dispatcher = createDispatcher(runtime, stdout, ui, ready);
   const reader = createRecordReader(dispatcher.receive, () =>
     dispatcher.refuse(`a record is longer than the limit of ${MAX_RECORD_CHARS} characters`),
@@ -75,6 +81,4 @@ export async function runRpc(options: AgentOptions): Promise<void> {
     await leave(0);
   });
   await ready;
-  const { watchResources } = await import("../../sdk/live-reload.ts");
-  watchResources(runtime, { onReload: reportReload, onProblem: (problem) => reportProblems(ui, [problem]) });
 }

@@ -36,7 +36,7 @@ export function findTurnStartIndex(entries: SessionEntry[], index: number, first
 }
 
 /** The index of the first message to keep. It is never a tool result, which must stay with its call. */
-function findCut(messages: AgentMessage[], keepRecentTokens: number, isStrict: boolean): number {
+export function findCut(messages: AgentMessage[], keepRecentTokens: number, isStrict: boolean): number {
   let kept = 0;
   const crossing = messages.findLastIndex((message) => {
     kept += estimateTokens(message);

@@ -35,7 +35,7 @@ function turnUpright(photon: Photon, image: PhotonImage, orientation: number): P
   return upright;
 }
 
-function decode(photon: Photon, bytes: Uint8Array): PhotonImage | undefined {
+export function decode(photon: Photon, bytes: Uint8Array): PhotonImage | undefined {
   try {
     const { width = 0, height = 0, orientation = 1 } = imageMeta(bytes);
     if (Math.abs(width * height) > MAX_PIXELS) return undefined;

@@ -1,7 +1,7 @@
 import { closeSync, readSync } from "node:fs";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { AgentMessage } from "../messages.ts";
-import type { SessionEntry, SessionMessageEntry } from "./entries.ts";
+import type { FileEntry, SessionEntry, SessionMessageEntry } from "./entries.ts";
 import { parseEntry } from "./format.ts";
 import { type Line, outlineMessage } from "./lines.ts";
 
@@ -14,7 +14,8 @@ import { type Line, outlineMessage } from "./lines.ts";
 const WINDOW_BYTES = 256 * 1024;
 const SOURCE = Symbol("source");
 
-type ReadRange = (offset: number, length: number) => string;
+/** The memory is used again by the next read. */
+type ReadRange = (offset: number, length: number) => Buffer;
 
 interface Source {
   read: ReadRange;
@@ -39,7 +40,7 @@ function createRangeReader(fd: number): ReadRange {
       start = offset;
       end = offset + readSync(fd, window, 0, wanted, offset);
     }
-    return window.toString("utf8", offset - start, Math.min(offset + length, end) - start);
+    return window.subarray(offset - start, Math.min(offset + length, end) - start);
   };
   openFiles ??= new FinalizationRegistry(closeSync);
   openFiles.register(read, fd);
@@ -48,7 +49,7 @@ function createRangeReader(fd: number): ReadRange {
 
 function loadMessage(entry: DeferredEntry): AgentMessage {
   const { read, offset, length } = entry[SOURCE];
-  const stored = parseEntry(read(offset, length));
+  const stored = parseEntry(read(offset, length).toString());
   if (stored?.type !== "message" || stored.id !== entry.id) {
     const content = "[A message is missing here: its line in the session file is damaged.]";
     return {
@@ -90,10 +91,15 @@ export function createDeferrer(fd: number): (line: Line) => SessionMessageEntry 
   };
 }
 
+/** The line of an entry whose message has never been read, without its line feed. It lasts until the next read. */
+export function unreadLine(entry: FileEntry): Buffer | undefined {
+  const source = (entry as Partial<DeferredEntry>)[SOURCE];
+  return source && !source.message ? source.read(source.offset, source.length) : undefined;
+}
+
 /** What an entry cost. Totalling a large session this way leaves its messages on disk. */
 export function usageOf(entry: SessionEntry): Usage | undefined {
-  const source = (entry as Partial<DeferredEntry>)[SOURCE];
-  const line = source && !source.message ? source.read(source.offset, source.length) : undefined;
+  const line = unreadLine(entry)?.toString();
   if (line?.includes('"usage"') === false) return undefined;
   const whole = line ? parseEntry(line) : entry;
   const holder = whole?.type === "message" ? whole.message : whole;

@@ -2,9 +2,10 @@ import { fstatSync, mkdirSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { withFileLockSync } from "../../base/file-lock.ts";
 import { statIfPresent, writeFileAtomic } from "../../base/files.ts";
+import { unreadLine } from "./deferred.ts";
 import type { FileEntry, SessionEntry } from "./entries.ts";
 import { parseEntry, serializeEntry } from "./format.ts";
-import { readLines } from "./lines.ts";
+import { outlineMessage, readLines } from "./lines.ts";
 import { readSession, withOpenFile } from "./read.ts";
 
 /** A session's file, and how much of it this process has seen. */
@@ -31,16 +32,22 @@ function endsMidLine(fd: number, size: number): boolean {
   return last.toString() !== "\n";
 }
 
+/** A message that is still on disk is copied as it stands, unless damage before it has given it another parent. */
+function lineOf(entry: FileEntry): string | Buffer {
+  if (entry.type !== "message") return serializeEntry(entry);
+  const line = unreadLine(entry);
+  if (line && outlineMessage(line)?.parentId === entry.parentId) return Buffer.concat([line, Buffer.from("\n")]);
+  // Reading a deferred message first brings in the fields that follow it.
+  void entry.message;
+  return serializeEntry(entry);
+}
+
 /** Writes a whole session to a file that is missing or empty. */
 export function createFile(file: SessionFile, entries: FileEntry[]): void {
   mkdirSync(dirname(file.path), { recursive: true });
   withOpenFile(file.path, "a", (fd) => {
     try {
-      for (const entry of entries) {
-        // Reading a deferred message first brings in the fields that follow it.
-        if (entry.type === "message") void entry.message;
-        writeFileSync(fd, serializeEntry(entry));
-      }
+      for (const entry of entries) writeFileSync(fd, lineOf(entry));
     } catch (error) {
       // Half a copy would pass for the most recent session.
       rmSync(file.path, { force: true });
