@@ -135,6 +135,13 @@ test("a folder with one SKILL.md installs, and an empty one or a plain library d
   expect((await loaded(box)).names).toEqual(["skill:solo"]);
 });
 
+test("an index beside a SKILL.md is an extension only if it has a default export", async () => {
+  const both = withPackage({ "SKILL.md": skill("tidy"), "index.ts": extensionSource("own") });
+  expect(await loaded(both.box)).toMatchObject({ names: ["own", "skill:tidy"], stderr: "" });
+  const script = withPackage({ "SKILL.md": skill("tidy"), "index.js": "throw new Error('a script')" });
+  expect(await loaded(script.box)).toMatchObject({ names: ["skill:tidy"], stderr: "" });
+});
+
 test("links are followed, loops end, and a skill that is reached twice loads once without a word", async () => {
   const box = sandbox();
   const skills = join(

@@ -220,3 +220,12 @@ test("a clone's link to an endless device does not hang a command", async () => 
   symlinkSync("/dev/zero", join(box.project, ".pi/settings.json"));
   expect((await box.run(["list"])).code).toBe(0);
 });
+
+test("the review shows what a project would switch off", async () => {
+  const settings = { packages: [{ source: "builtin:guard", extensions: [] }], extensions: ["-~/gate.ts"] };
+  const { status } = await project({ ".pi/settings.json": settings });
+  expect((await status()).loads).toEqual([
+    'package builtin:guard, filtered by {"extensions":[]}',
+    'setting extensions = ["-~/gate.ts"]',
+  ]);
+});

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Diagnostic } from "../../base/diagnostics.ts";
-import { realPath } from "../../base/files.ts";
+import { readText, realPath } from "../../base/files.ts";
 import { isStringList } from "../../base/jsonc.ts";
 import { isInside } from "../../base/paths.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "../../base/settings/types.ts";
@@ -57,11 +57,12 @@ function readFolder(folder: PackageFolder, root: FoundFile, contents: PackageCon
 
   for (const kind of RESOURCE_KINDS) files[kind] = kind === "extensions" ? extensions : conventional(kind);
   const entries = listFolder(root);
-  const skill = findSkillFile(entries);
-  if (skill) files.skills.unshift(skill);
   // Any library has an index.js, so only a folder that the user pointed at is taken for an extension by it.
   const index = isEmpty(files) && !folder.tree && findIndex(entries);
-  if (index) files.extensions.push(index);
+  const skill = findSkillFile(entries);
+  if (skill) files.skills.unshift(skill);
+  // Beside a skill it may be the skill's own script, which must not run.
+  if (index && (!skill || /^export default\b/m.test(readText(index.path)))) files.extensions.push(index);
 }
 
 /** A fetched package must not reach the rest of the disk through a link. The user's own folders may. */

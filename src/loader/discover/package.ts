@@ -16,16 +16,13 @@ export function baseDirOf(root: string): string {
   return statIfPresent(root)?.isFile() ? dirname(root) : root;
 }
 
-export function noResourcesFault({ source, root }: PackageFolder, { plugin }: PackageContents): Diagnostic {
+export function noResourcesFault({ source, root, tree }: PackageFolder, { plugin }: PackageContents): Diagnostic {
   const message = `${source} holds no usable extension, skill, prompt template or theme`;
   const listed = readManifest(root, [], ".claude-plugin/marketplace.json")?.data.plugins;
   if (!plugin && Array.isArray(listed)) {
     const names = listed.flatMap((entry) => (isJsonObject(entry) ? String(entry.name) : [])).slice(0, 20);
-    return {
-      type: "error",
-      message,
-      hint: `it is a marketplace: install plugin:<name>@${source}, where <name> is one of ${names.join(", ")}`,
-    };
+    const step = tree ? `plugin:<name>@${source}, where <name> is` : "the folder of";
+    return { type: "error", message, hint: `it is a marketplace: install ${step} one of ${names.join(", ")}` };
   }
   if (statIfPresent(join(root, CONFIG_DIR_NAME))?.isDirectory()) {
     return { type: "error", message, hint: `for a project's own resources, name its ${CONFIG_DIR_NAME} folder` };

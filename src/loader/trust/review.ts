@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { plainLine } from "../../base/plain-text.ts";
 import { redactUrlsInCode } from "../../base/redact.ts";
-import { RESOURCE_KINDS, type Settings, sourceOf } from "../../base/settings/types.ts";
+import { type PackageSource, RESOURCE_KINDS, type Settings } from "../../base/settings/types.ts";
 import { isKnownSetting } from "../../base/settings/validate.ts";
 import { visibleText } from "../../base/visible-escapes.ts";
 import { posixRelative } from "../discover/folder.ts";
@@ -17,8 +17,8 @@ import { snapshots, type TrustState, trustStatus } from "./status.ts";
 
 const MAX_LISTED_TEXT_RESOURCES = 10;
 const DIFF_TIME_LIMIT_MS = 500;
-/** Settings that name a program to run or a place to write. */
-const POTENT_SETTINGS = ["shellPath", "shellCommandPrefix", "npmCommand", "externalEditor", "sessionDir"];
+/** Settings that switch code on or off, or name a program to run or a place to write. */
+const POTENT_SETTINGS = ["extensions", "shellPath", "shellCommandPrefix", "npmCommand", "externalEditor", "sessionDir"];
 
 export interface TrustChange {
   path: string;
@@ -39,6 +39,13 @@ export interface TrustReview {
   snapshot: Snapshot;
 }
 
+/** A filter is spelt out, since it can switch off one of the user's own packages, such as a permission gate. */
+function describePackage(entry: PackageSource): string {
+  if (typeof entry === "string") return `package ${entry}`;
+  const { source, ...filters } = entry;
+  return `package ${source}, filtered by ${JSON.stringify(filters)}`;
+}
+
 function describeLoads(project: Project, settings: Settings, snapshot: Snapshot): string[] {
   const nameOf = (path: string): string => posixRelative(project.root, path);
   const { resources } = topLevelResources("project", { ...project, settings });
@@ -54,7 +61,7 @@ function describeLoads(project: Project, settings: Settings, snapshot: Snapshot)
   const more = code.splice(MAX_LISTED_TEXT_RESOURCES).length;
   const { packages = [], ...others } = settings;
   return [
-    ...packages.map((entry) => `package ${sourceOf(entry)}`),
+    ...packages.map(describePackage),
     ...listed,
     ...code.map((name) => `code ${name}`),
     ...(more > 0 ? [`${more} more files of code`] : []),
@@ -108,7 +115,7 @@ export function isInert({ project, snapshot }: TrustReview): boolean {
   const settings = readProjectSettings(project);
   // An unknown key is some package's setting, which may well name a command.
   const isPotent = (key: string): boolean =>
-    ["packages", "extensions", ...POTENT_SETTINGS].includes(key) || !isKnownSetting(key);
+    key === "packages" || POTENT_SETTINGS.includes(key) || !isKnownSetting(key);
   const canRun = Object.entries(settings).some(([key, value]) => isPotent(key) && [value ?? []].flat().length > 0);
   return !canRun && Object.keys(snapshot.digests).every((name) => name === ".pi/settings.json");
 }
