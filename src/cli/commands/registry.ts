@@ -16,6 +16,21 @@ type ServeFlags = Pick<ServeOptions, "host" | "port" | "private" | "upstream"> &
   scope?: string[];
 };
 
+function announce(url: string, { dir, host, signup, upstream, ownScopes }: ServeOptions): void {
+  const warn = (message: string): void => note(styled("yellow", "warning"), `: ${message}`);
+  print("The registry is at ", styled("cyan", url));
+  note(`  data     ${shortenPath(dir)}`);
+  note(
+    `  log in   npm login --registry ${url}`,
+    styled("dim", signup ? "  (a new name makes an account)" : "  (sign-up is closed)"),
+  );
+  note(`  publish  pi publish --registry ${url}`);
+  note(`  use      npm config set ${upstream ? "registry" : "@your-scope:registry"} ${url}`);
+  if (!isLoopback(host)) warn("this is plain HTTP, so put a proxy with TLS in front of it");
+  if (upstream && ownScopes.length === 0)
+    warn("a public package can shadow one of yours with the same name; name your scope with --scope");
+}
+
 async function serve({ dir, signup, scope = [], ...flags }: ServeFlags): Promise<void> {
   const { serveRegistry } = await import("../../registry/serve/verdaccio.ts");
   const agentDir = getAgentDir();
@@ -27,28 +42,14 @@ async function serve({ dir, signup, scope = [], ...flags }: ServeFlags): Promise
   };
   let hasSpoken = false;
   const onProgress = (message: string): void => {
-    if (!hasSpoken && message.startsWith("Fetching")) note("Fetching Verdaccio into the store. This happens once.");
-    hasSpoken ||= message.startsWith("Fetching");
+    if (hasSpoken || !message.startsWith("Fetching")) return;
+    note("Fetching Verdaccio into the store. This happens once.");
+    hasSpoken = true;
   };
   const { server, url } = await serveRegistry({ agentDir, onProgress }, options);
-  print("The registry is at ", styled("cyan", url));
-  note(`  data     ${shortenPath(options.dir)}`);
-  note(
-    `  log in   npm login --registry ${url}`,
-    styled("dim", options.signup ? "  (a new name makes an account)" : "  (sign-up is closed)"),
-  );
-  note(`  publish  pi publish --registry ${url}`);
-  note(`  use      npm config set ${options.upstream ? "registry" : "@your-scope:registry"} ${url}`);
-  if (!isLoopback(options.host))
-    note(styled("yellow", "warning"), ": this is plain HTTP, so put a proxy with TLS in front of it");
-  if (options.upstream && scope.length === 0) {
-    note(
-      styled("yellow", "warning"),
-      ": a public package can shadow one of yours with the same name; name your scope with --scope",
-    );
-  }
   // Requests under way are finished first, so that a publish is never cut in half.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.close());
+  announce(url, options);
   await once(server, "close");
 }
 
