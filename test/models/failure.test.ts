@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { describeFailure } from "../../src/core/models/failure.ts";
+import { sandboxWithModel } from "../support/model.ts";
 import { sandbox } from "../support/sandbox.ts";
+import { terminal } from "./support.ts";
 
 test.each([
   ['401: {"message":"Wrong key.","code":"invalid_api_key"}', "401: Wrong key.", "pi auth login acme"],
@@ -36,4 +38,21 @@ test("a server that is not running is named, with what to check", async () => {
       /^error: acme\/m: Connection error: connect \w+ 127.0.0.1:1\n {2}hint: check the network/,
     ),
   });
+});
+
+test("print mode says when a summary could not be written, and still answers", async () => {
+  const full = { text: "answer", usage: { input: 127_000 } };
+  const { box } = await sandboxWithModel([full, { status: 400, error: "no summaries" }]);
+  box.writeAgent({ "settings.json": { compaction: { keepRecentTokens: 1 } } });
+  expect(await box.ok(["-p", "Hello"])).toMatchObject({
+    stdout: "answer\n",
+    stderr: "warning: the summary could not be written: 400: no summaries\n",
+  });
+});
+
+test("print mode explains a retry on a terminal, and not in a pipe", async () => {
+  const { box } = await sandboxWithModel(({ index }) => (index % 2 === 0 ? { status: 503 } : "answer"));
+  box.writeAgent({ "settings.json": { retry: { baseDelayMs: 1 } } });
+  expect(await box.ok(["-p", "Hello"])).toMatchObject({ stdout: "answer\n", stderr: "" });
+  await terminal(box, ["-p", "Hello"]).waitFor(/Retry 1 of 3[\s\S]*answer/);
 });

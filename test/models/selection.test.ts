@@ -112,6 +112,7 @@ test("--list-models shows the connected models, and searches them", async () => 
   ];
   expect(providersIn(await box.ok(["--list-models"]))).toEqual(["provider", "one", "two", "xai"]);
   expect(providersIn(await box.ok(["--list-models", "lion"]))).toEqual(["provider", "two"]);
+  expect((await box.ok(["--list-models", "lion"])).stdout).toMatch(/ 128K +16\.4K /);
 });
 
 describe("models.json", () => {

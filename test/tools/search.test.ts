@@ -34,6 +34,7 @@ test("grep gives context once, and honours case, globs and literal text", async 
     "a.ts-1- one\na.ts:2: Needle\na.ts-3- three\na.ts:4: needle\na.ts-5- five",
   );
   expect(await text("grep", { pattern: "a.b(", literal: true, path: "f.txt" })).toBe("f.txt:1: a.b(");
+  expect(await text("grep", { pattern: "^[[:alpha:]][[:punct:][:space:]]b" })).toBe("f.txt:1: a.b(");
   await expect(text("grep", { pattern: "a.b(" })).rejects.toThrow("set literal");
 });
 

@@ -2,6 +2,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { errorCode, PierError } from "../../base/errors.ts";
 import { plainText } from "../../base/plain-text.ts";
 import type { AgentSession } from "../../core/agent/session.ts";
+import type { AgentSessionEvent } from "../../core/agent/session-types.ts";
 import { describeFailure, type Failure } from "../../core/models/failure.ts";
 import { noModelError } from "../../core/models/guidance.ts";
 import { bindRuntime } from "../../sdk/bind-runtime.ts";
@@ -23,6 +24,16 @@ function faultOf(reply: AssistantMessage): Failure | undefined {
   if (reply.stopReason !== "error") return undefined;
   const { message, hint } = describeFailure(reply);
   return { message: `${reply.provider}/${reply.model}: ${message}`, hint };
+}
+
+/** What JSON mode tells through its events. A wait is explained only to somebody who is watching. */
+function reportSetback(event: AgentSessionEvent): void {
+  if (event.type === "compaction_end" && event.errorMessage && event.reason !== "manual") {
+    printDiagnostics([{ type: "warning", message: event.errorMessage }]);
+  } else if (event.type === "auto_retry_start" && process.stderr.isTTY) {
+    const { attempt, maxAttempts, delayMs } = event;
+    note(`The request failed. Retry ${attempt} of ${maxAttempts} follows in ${Math.ceil(delayMs / 1000)} s.`);
+  }
 }
 
 /** Print and JSON mode: runs the prompts in turn and exits. */
@@ -49,6 +60,7 @@ export async function runPrint(options: AgentOptions): Promise<void> {
       printDiagnostics([{ type: "warning", message: runtime.modelFallbackMessage }]);
     sessions.push(session);
     if (isJson) streamEvents(session, stdout);
+    else session.subscribe(reportSetback);
     session.subscribe((event) => {
       if (event.type === "message_end" && event.message.role === "assistant") reply = event.message;
     });

@@ -7,6 +7,20 @@ const TIME_LIMIT_MS = 3000;
 const NEEDS_SINGLE_LINES = /\[\^|\(\?[!<]|\\[sWDnpP]/;
 const ESCAPE_OR_CLASS = /\\.|\[(?:\\.|[^\\\]])*\]/g;
 
+/** Models write these out of habit, and JavaScript would silently read `[[:digit:]]` as something else. */
+const POSIX_CLASSES: Record<string, string> = {
+  "[:alnum:]": "0-9A-Za-z",
+  "[:alpha:]": "A-Za-z",
+  "[:blank:]": " \\t",
+  "[:digit:]": "\\d",
+  "[:lower:]": "a-z",
+  "[:punct:]": "!-/:-@\\[-`{-~",
+  "[:space:]": "\\s",
+  "[:upper:]": "A-Z",
+  "[:word:]": "\\w",
+  "[:xdigit:]": "0-9A-Fa-f",
+};
+
 export interface LinePattern {
   inLine: RegExp;
   /** Matches every file that has a matching line. Most have none, and one search shows that far sooner. */
@@ -22,7 +36,9 @@ function forWholeFiles({ source, flags }: RegExp): RegExp | undefined {
 
 export function compilePattern({ pattern, literal, ignoreCase }: GrepToolInput): LinePattern {
   const hasInlineFlag = !literal && pattern.startsWith("(?i)");
-  const source = literal ? pattern.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") : pattern.slice(hasInlineFlag ? 4 : 0);
+  const source = literal
+    ? pattern.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")
+    : pattern.slice(hasInlineFlag ? 4 : 0).replace(/\\.|\[:\w+:\]/g, (part) => POSIX_CLASSES[part] ?? part);
   // Unicode mode rejects harmless escapes such as `\-`, so only a pattern that needs it gets it.
   const flags = `${ignoreCase || hasInlineFlag ? "i" : ""}${/\\[pPu]\{/.test(source) ? "u" : ""}`;
   try {
