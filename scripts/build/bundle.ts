@@ -3,11 +3,12 @@ import { build, type InputOptions, type OutputOptions, type RolldownOutput, type
 import manifest from "../../package.json" with { type: "json" };
 import { groupHotModules } from "./hot-paths.ts";
 import { distDir, rootDir, sourceDir } from "./places.ts";
+import { hashOfSources } from "./source-hash.ts";
 
 const common: InputOptions = {
   cwd: rootDir,
   platform: "node",
-  transform: { target: "node20.19" },
+  transform: { target: "node20.19", define: { __sourceHash: JSON.stringify(hashOfSources()) } },
   // Several libraries point `main` at a UMD file whose `require` calls cannot be followed.
   resolve: { mainFields: ["module", "main"] },
   external: Object.keys(manifest.dependencies),

@@ -18,7 +18,7 @@ const MODULES: Record<string, string> = {
   "pier-agent/testing": join(emittedDir, "src/sdk/testing/index.d.ts"),
   "@earendil-works/pi-coding-agent": join(emittedDir, "src/sdk/index.d.ts"),
   "@earendil-works/pi-agent-core": join(emittedDir, "src/sdk/host/agent-core.d.ts"),
-  "@earendil-works/pi-ai": join(aiDir, "dist/index.d.ts"),
+  "@earendil-works/pi-ai": join(emittedDir, "src/sdk/host/ai.d.ts"),
   "@earendil-works/pi-ai/compat": join(aiDir, "dist/compat.d.ts"),
   "@earendil-works/pi-tui": join(librariesDir, "@earendil-works/pi-tui/dist/index.d.ts"),
   typebox: join(librariesDir, "typebox/build/index.d.mts"),

@@ -215,12 +215,12 @@ export {
   createAgentSession,
   createAgentSessionFromServices,
 } from "./create-session.ts";
+export * from "./host/png.ts";
 export * from "./host/small-exports.ts";
-export { getDocsPath, getExamplesPath, getReadmePath, isPowerShellToolResult } from "./host/small-exports.ts";
+export * from "./host/summary-parts.ts";
 export {
   ArminComponent,
   CredentialSynchronizationError,
-  convertToPng,
   createCodemodeExtension,
   createLocalPowerShellOperations,
   createMcpExtension,
@@ -230,12 +230,10 @@ export {
   DefaultPackageManager,
   discoverAndLoadExtensions,
   FooterComponent,
-  findCutPoint,
   getPowerShellConfig,
   InteractiveMode,
   main,
   parseArgs,
-  prepareBranchEntries,
   RpcClient,
   runPrintMode,
   runRpcMode,

@@ -9,6 +9,8 @@ import packages from "./packages.json" with { type: "json" };
 export async function machineWith(names: string[], script: Script = []) {
   const { box, model } = await sandboxWithModel(script);
   box.env.PI_OFFLINE = "1";
+  // After a new build, the first load compiles each package, several at once.
+  box.env.PI_EXTENSION_TIMEOUT_MS = "120000";
   const [defaultProvider, defaultModel] = model.model.split("/");
   box.writeAgent({
     "settings.json": {

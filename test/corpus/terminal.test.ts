@@ -47,8 +47,8 @@ test("a theme of @spences10/pi-themes colours the screen", async () => {
   const { box } = await machineWith(["@spences10/pi-themes"]);
   const pi = openPi(box, ["--use-theme", "dracula"]);
   const plain = openPi(box);
-  await Promise.all([pi.waitFor("Themes"), plain.waitFor("Themes")]);
-  expect(colorOf(pi, "Pier")).not.toBe(colorOf(plain, "Pier"));
+  await Promise.all([pi.waitFor(READY), plain.waitFor(READY)]);
+  await pi.waitFor(() => colorOf(pi, "Pier") !== colorOf(plain, "Pier"));
 });
 
 test("Pi's snake example moves by itself, and gives the editor back", async () => {
@@ -68,6 +68,7 @@ test("Pi's custom footer example replaces the footer and restores it", async () 
 
 test("Pi's modal editor example edits in normal mode", async () => {
   const { pi, model } = await withExample("modal-editor.ts");
+  await pi.waitFor("INSERT");
   pi.type("xxhello");
   pi.press("escape");
   await pi.waitFor("NORMAL");

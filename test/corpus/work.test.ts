@@ -88,9 +88,10 @@ test("pi-acp completes a turn", async () => {
   await request("initialize", { protocolVersion: 1, clientCapabilities: {} });
   const { sessionId } = await request("session/new", { cwd: box.project, mcpServers: [] });
   const { stopReason } = await request("session/prompt", { sessionId, prompt: [{ type: "text", text: "greet" }] });
-  const updates = received.flatMap(({ params }) => params?.update ?? []);
   expect(stopReason).toBe("end_turn");
-  expect(updates).toContainEqual(expect.objectContaining({ sessionUpdate: "tool_call_update", status: "completed" }));
-  const chunks = updates.filter(({ sessionUpdate }) => sessionUpdate === "agent_message_chunk");
-  expect(chunks.map(({ content }) => content.text).join("")).toContain("ahoy");
+  const updates = (kind: string) =>
+    received.flatMap(({ params }) => (params?.update?.sessionUpdate === kind ? params.update : []));
+  const reply = () => updates("agent_message_chunk").map(({ content }) => content.text);
+  await vi.waitUntil(() => reply().join("").includes("ahoy"), 60_000);
+  expect(updates("tool_call_update")).toContainEqual(expect.objectContaining({ status: "completed" }));
 });

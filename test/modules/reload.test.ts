@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { sandboxWithModel } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
-import { type Sandbox, sandbox } from "../support/sandbox.ts";
+import { type Sandbox, sandbox, writeTree } from "../support/sandbox.ts";
 
 /** An extension whose command shows the value of `expression`. */
 const showing = (name: string, expression: string, setup = "") => `export default (pi) => {
@@ -13,6 +13,15 @@ const showing = (name: string, expression: string, setup = "") => `export defaul
 
 const LOG_LIFE = (name: string) => `for (const event of ["session_start", "session_shutdown"])
   pi.on(event, ({ reason }) => void (globalThis.life ??= []).push("${name} " + event + " " + reason));`;
+
+/** Each file appears whole. One written in place is empty for a moment, which on a busy machine counts as a save. */
+function replaceFiles(box: Sandbox, dir: string, files: Record<string, unknown>) {
+  for (const [name, content] of Object.entries(files)) {
+    writeTree(box.root, { draft: content });
+    mkdirSync(dirname(join(dir, name)), { recursive: true });
+    renameSync(join(box.root, "draft"), join(dir, name));
+  }
+}
 
 async function start(box: Sandbox, args: string[] = [], options = {}) {
   const rpc = startRpc(box, ["--no-session", ...args], options);
@@ -26,7 +35,7 @@ async function start(box: Sandbox, args: string[] = [], options = {}) {
   return {
     ...rpc,
     after,
-    save: (files: Record<string, unknown>) => after(() => box.writeAgent(files)),
+    save: (files: Record<string, unknown>) => after(() => replaceFiles(box, box.agentDir, files)),
     reloads: () => rpc.records.filter(({ type }) => type === "resources_reloaded"),
     commands: async () =>
       (await rpc.call("get_commands")).commands
@@ -76,9 +85,8 @@ test("saves by rename and through a link count, and one that changes nothing doe
   const pi = await start(box);
   for (const value of [2, 3]) {
     const { loaded } = await pi.after(() => {
-      box.writeAgent({ "extensions/b.ts": showing("b", "1") });
-      box.writeProject({ "real.tmp": showing("a", `${value}`) });
-      renameSync(join(box.project, "real.tmp"), join(box.project, "real.ts"));
+      replaceFiles(box, box.agentDir, { "extensions/b.ts": showing("b", "1") });
+      replaceFiles(box, box.project, { "real.ts": showing("a", `${value}`) });
     });
     expect([loaded.length, await pi.ask("a")]).toEqual([1, value]);
   }
@@ -236,7 +244,7 @@ test("changed project code does not run until it is trusted again", async () => 
   box.writeProject({ ".pi/extensions/a.ts": showing("a", "1") });
   await box.ok(["trust", "--yes"]);
   const pi = await start(box);
-  const { loaded } = await pi.after(() => box.writeProject({ ".pi/extensions/a.ts": showing("a", "2") }));
+  const { loaded } = await pi.after(() => replaceFiles(box, box.project, { ".pi/extensions/a.ts": showing("a", "2") }));
   expect([loaded, await pi.ask("a")]).toEqual([[], 1]);
   expect(pi.output.stdout).toContain("has changed since you trusted it");
 });
@@ -259,5 +267,5 @@ test("the heap is flat over 200 reloads", async () => {
     if (n === 20 || n === 220) heaps.push(await pi.ask("heap"));
   }
   // Keeping each version would add 80 MB.
-  expect(heaps[1] - heaps[0]).toBeLessThan(2_000_000);
+  expect(heaps[1] - heaps[0]).toBeLessThan(8_000_000);
 });

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { KeyId } from "@earendil-works/pi-tui";
+import { unsupported } from "../../base/errors.ts";
 import { byPrecedence, type OwnedCommand, resolveCommands, winners } from "./clashes.ts";
 import { guardedContext } from "./contexts.ts";
 import { Dispatcher } from "./dispatcher.ts";
@@ -16,6 +17,7 @@ import type {
   MarkdownTransformer,
   MessageRenderer,
   RegisteredTool,
+  ToolDefinition,
   ToolRenderers,
   UIPromptKind,
   UserBashEvent,
@@ -77,6 +79,10 @@ export class ExtensionRunner extends Dispatcher {
     return this.screen.ui;
   }
 
+  hasUI(): boolean {
+    return this.session.context.hasUI;
+  }
+
   setUIContext(ui: ExtensionUIContext): void {
     this.screen.ui = ui;
   }
@@ -126,6 +132,10 @@ export class ExtensionRunner extends Dispatcher {
     return [...winners(this.extensions, ({ tools }) => tools).values()];
   }
 
+  getToolDefinition(name: string): ToolDefinition | undefined {
+    return winners(this.extensions, ({ tools }) => tools).get(name)?.definition;
+  }
+
   getFlags(): Map<string, ExtensionFlag> {
     return winners(this.extensions, ({ flags }) => flags);
   }
@@ -171,4 +181,17 @@ export class ExtensionRunner extends Dispatcher {
     const resolvers = byPrecedence(this.extensions).flatMap(({ toolRenderers }) => toolRenderers);
     return resolvers.reduceRight<typeof base>((next, resolver) => () => resolver(toolName, next), base)();
   }
+}
+
+/** With these, Pi's session drives its runner. Pier's session does that work itself. */
+const UNSUPPORTED_METHODS = `bindCommandContext bindCore createCommandContext createContext createToolContext
+  emitBeforeAgentStart emitBeforeProviderHeaders emitBeforeProviderRequest emitBoundary emitCacheWarmingDecision
+  emitContext emitInput emitMessageEnd emitResourcesDiscover emitToolCall emitToolResult getActiveTools
+  getCommandDiagnostics getFlagValues getModelRegistry getShortcutDiagnostics invalidate reportUnhandledMcpServers
+  setFlagValue shutdown`;
+
+for (const name of UNSUPPORTED_METHODS.split(/\s+/)) {
+  Reflect.set(ExtensionRunner.prototype, name, () => {
+    throw unsupported(`ExtensionRunner.${name}`);
+  });
 }

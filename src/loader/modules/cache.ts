@@ -10,6 +10,9 @@ const TICK_MS = 50;
 /** The same for a file system that records only whole seconds. */
 const COARSE_TICK_MS = 2000;
 
+/** What this process has compiled, by path, since the extensions of one package often import the same files. */
+const compiledHere = new Map<string, CachedFile>();
+
 export function compiler(): typeof Compiler {
   return loadEntry("compiler");
 }
@@ -48,7 +51,11 @@ export function compiledFile(pack: Pack, path: string): CachedFile {
     if (stamp) markChanged(pack);
     return Object.assign(cached, { stamp });
   }
-  const file = { ...compiler().compile(path, new TextDecoder().decode(source)), path, hash, stamp, resolved: {} };
+  let file = compiledHere.get(path);
+  if (file?.hash !== hash) {
+    file = { ...compiler().compile(path, new TextDecoder().decode(source)), path, hash, stamp, resolved: {} };
+    compiledHere.set(path, file);
+  }
   pack.files.set(path, file);
   markChanged(pack);
   return file;

@@ -45,7 +45,10 @@ export function isScript(path: string): boolean {
   return !/\.(?:json|node)$/.test(path);
 }
 
-/** Takes the compiler's names for imported modules out of an error's text. */
+/** Takes the compiler's names for imports and exports out of an error's text. */
 export function withoutImportNames(text: string): string {
-  return text.replace(/\(0 ?, (__\w+__\.[\w$]+)\)/g, "$1").replace(/__(?:vite_ssr_)?import_\d+__\./g, "");
+  return text
+    .replace(/\(0 ?, (__\w+__\.[\w$]+)\)/g, "$1")
+    .replace(/__(?:vite_ssr_)?import_\d+__\./g, "")
+    .replaceAll("__vite_ssr_export_default__", "default");
 }

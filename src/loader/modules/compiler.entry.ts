@@ -109,7 +109,7 @@ function wrapCommonJs(job: Job): Wrapped {
 function wrapModule(job: Job): Wrapped {
   const source = job.code;
   const lazyImports = rewriteImports(job, ".mjs");
-  const header = readModuleHeader(job.code);
+  const header = readModuleHeader(job.code, isTypeScript(job.path));
   const { imports, stars, code, length } = header;
   const [getters, body] = nameDefaultImports(source, header, job.code.slice(length), isTypeScript(job.path));
   job.code = job.code.slice(0, length) + body;

@@ -71,15 +71,18 @@ function runModule(instance: Instance): Promise<unknown> | undefined {
   if (module.exports !== initialExports && !("default" in namespace)) {
     for (const name of ["default", "module.exports"]) defineExport(namespace, name, () => module.exports);
   }
+  for (const name of Object.keys(Object(module.exports))) {
+    if (!(name in namespace)) defineExport(namespace, name, () => module.exports[name]);
+  }
   return step instanceof Promise ? step : undefined;
 }
 
-function runWithImports(instance: Instance): Promise<unknown> | undefined {
+function runWithImports(instance: Instance, waiting?: Instance): Promise<unknown> | undefined {
   if (!isEsModule(instance)) return void runCommonJs(instance);
   const waits: Promise<void>[] = [];
   for (const target of instance.links) {
     if (target.instance?.state === "running") exportStars(target.instance.namespace, target.instance);
-    const wait = target.instance && evaluate(target.instance);
+    const wait = target.instance && target.instance !== waiting ? evaluate(target.instance, waiting) : undefined;
     // If a later import throws, nobody is left to hear of this one's failure.
     wait?.catch(() => {});
     if (wait) waits.push(wait);
@@ -96,15 +99,16 @@ function fail(instance: Instance, error: unknown): never {
 /**
  * Runs a module once, after its imports, in the order that the language prescribes. Returns a promise only if it has
  * to wait for a top-level `await`. A module that is running and has no promise is further up the stack: a cycle.
+ * So is `waiting`, a module whose top level asked for this one with `import()`.
  */
-export function evaluate(instance: Instance): Promise<void> | undefined {
+export function evaluate(instance: Instance, waiting?: Instance): Promise<void> | undefined {
   link(instance);
   if (instance.state === "failed") throw instance.error;
   if (instance.state !== "linked") return instance.pending;
   instance.state = "running";
   const finish = (): void => void Object.assign(instance, { state: "done", pending: undefined, body: undefined });
   try {
-    instance.pending = runWithImports(instance)?.then(finish, (error) => fail(instance, error));
+    instance.pending = runWithImports(instance, waiting)?.then(finish, (error) => fail(instance, error));
   } catch (error) {
     fail(instance, error);
   }
@@ -113,9 +117,9 @@ export function evaluate(instance: Instance): Promise<void> | undefined {
 }
 
 /** The pause lets an importer's own graph finish first, and lets each `async` generator reach its first `yield`. */
-export async function evaluateLater(instance: Instance): Promise<void> {
+export async function evaluateLater(instance: Instance, waiting?: Instance): Promise<void> {
   link(instance);
   await undefined;
-  await evaluate(instance);
+  await evaluate(instance, waiting);
   releaseBytes(instance.pack);
 }

@@ -39,6 +39,7 @@ function walkImports(entry: string, agentDir: string, walk: Walk): string[] {
         const { specifier, kind } = site;
         if (!walk.follows(site, file) || isBuiltin(specifier) || isHostSpecifier(specifier)) continue;
         const target = resolveFile(pack, file, specifier, kind === "require" ? "require" : "import");
+        if (target && isBuiltin(target)) continue;
         if (!target && kind === "static") walk.onFault(notFound(specifier, path, "import"), path, lazy.has(path));
         const isLazy = lazy.has(path) || kind === "dynamic" || (kind === "require" && isDependencyOf(entry, path));
         if (target && !isLazy && lazy.delete(target)) reached.delete(target);

@@ -81,8 +81,12 @@ export function isEsModule({ file }: Instance): boolean {
   return file !== undefined && file.format !== "commonjs";
 }
 
-function createModule(path: string): Module {
-  return Object.assign(new Module(path), { filename: path, path: dirname(path), parent: nodeRequire.main });
+const { _nodeModulePaths: searchPaths } = Module as unknown as { _nodeModulePaths(dir: string): string[] };
+
+function createModule(filename: string, { format }: Partial<CachedFile> = {}): Module {
+  const path = dirname(filename);
+  const paths = format === "commonjs" ? searchPaths(path) : [];
+  return Object.assign(new Module(filename), { filename, path, paths, parent: nodeRequire.main });
 }
 
 function registryOf(scope: Scope, path: string): Map<string, Instance> {
@@ -123,7 +127,7 @@ export function instanceOf(scope: Scope, pack: Pack, path: string, query = ""): 
     isDependency,
     state: "new",
     namespace: createNamespace(),
-    module: createModule(path),
+    module: createModule(path, file),
     links: [],
     forget: () => registry.delete(key),
   };

@@ -30,12 +30,14 @@ function parseString(literal: string): string {
   return literal.includes("\\") ? new Function(`return ${literal}`)() : literal.slice(1, -1);
 }
 
-export function readModuleHeader(output: string): ModuleHeader {
+/** With `isLenient`, an export that a cycle reads too early is undefined, as TypeScript extensions can expect from Pi. */
+export function readModuleHeader(output: string, isLenient: boolean): ModuleHeader {
   const header: ModuleHeader = { imports: [], stars: [], code: "", length: 0 };
   const bindings: string[] = [];
   for (const match of output.matchAll(STATEMENT)) {
     const { exported, value, binding, specifier, star } = match.groups ?? {};
-    if (exported) header.code += `__pier_export__(${exported},()=>${value});`;
+    if (exported)
+      header.code += `__pier_export__(${exported},()=>${isLenient ? `{try{return ${value}}catch{}}` : value});`;
     if (star) header.stars.push(bindings.lastIndexOf(star));
     if (binding && specifier) {
       header.code += `const ${binding}=__pier_imports__[${bindings.length}];`;

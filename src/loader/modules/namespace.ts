@@ -9,8 +9,10 @@ export function createNamespace(): Namespace {
   return Object.create(NAMESPACE_MARKS);
 }
 
+/** As in Pi, an importer may assign to an export, and other importers then see its value. */
 export function defineExport(namespace: Namespace, name: string, get: () => unknown): void {
-  Object.defineProperty(namespace, name, { get, enumerable: true, configurable: true });
+  const set = (value: unknown): void => defineExport(namespace, name, () => value);
+  Object.defineProperty(namespace, name, { get, set, enumerable: true, configurable: true });
 }
 
 /**

@@ -4,11 +4,11 @@ import { deferSave, readCacheFile, writeCacheFile } from "../../base/cache-file.
 import { checksum } from "../../base/checksum.ts";
 import { statIfPresent } from "../../base/files.ts";
 import { statePath } from "../../base/paths.ts";
-import { PIER_VERSION } from "../../base/version.ts";
 import type { CompiledFile } from "./compiled.ts";
 
-/** Raise the number when the compiler's output or this layout changes. */
-const FORMAT = `v4-${PIER_VERSION}`;
+/** Filled in by the build. Each build keeps its own packs, so this layout and the compiler's output may change freely. */
+declare const __sourceHash: string;
+
 const ALIGNMENT = 8;
 /** Also well above the size up to which Node's buffers share their memory. */
 const WORTH_RELEASING = 500_000;
@@ -94,7 +94,7 @@ export function markChanged(pack: Pack): void {
 }
 
 export function packsDir(agentDir: string): string {
-  return statePath(agentDir, "cache", "modules", FORMAT);
+  return statePath(agentDir, "cache", "modules", __sourceHash);
 }
 
 /** Two entry points whose names collide share a pack, which is harmless: files are found in it by path. */

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname, isAbsolute, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadEntry } from "../../base/bundle.ts";
@@ -14,7 +14,7 @@ import type * as Resolver from "./resolver.entry.ts";
 
 export type Condition = "import" | "require";
 
-const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".tsx", ".jsx", ".json", ".node"];
+const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".tsx", ".jsx"];
 /** The compiler imports these for syntax that Node lacks. */
 export const COMPILER_HELPERS = "@oxc-project/runtime/helpers/";
 const PACKAGE_FOLDER = /^.*[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\]+/;
@@ -42,7 +42,7 @@ export function isPathSpecifier(specifier: string): boolean {
   return /^(?:\.\.?(?:[/\\]|$)|file:)/.test(specifier) || isAbsolute(specifier);
 }
 
-/** The files that a path may mean, in order. A folder is left to the full resolver. */
+/** The files that a path may mean, in order. A folder, and data named without its extension, are left to the full resolver. */
 export function candidateFiles(specifier: string, importer: string): string[] {
   const path = specifier.startsWith("file:") ? fileURLToPath(specifier) : resolve(dirname(importer), specifier);
   if (/(?:^|[/\\])\.{0,2}$/.test(specifier)) return [];
@@ -59,6 +59,8 @@ function resolveWithNode(specifier: string, importer: string): string | undefine
 }
 
 function findFile(specifier: string, importer: string, condition: Condition): string | undefined {
+  if (isBuiltin(specifier)) return specifier;
+  if (specifier.startsWith("node:")) return undefined;
   if (isPathSpecifier(specifier)) {
     const file = candidateFiles(specifier, importer).find((path) => statIfPresent(path)?.isFile());
     if (file) return file;
@@ -74,11 +76,12 @@ function findFile(specifier: string, importer: string, condition: Condition): st
   return target && !target.startsWith("#") ? findFile(target, manifest, condition) : undefined;
 }
 
-/** The real path of the file that `specifier` names, if there is one. */
+/** The real path of the file that `specifier` names, if there is one. A `#name` may lead to a module of Node's instead. */
 export function resolveFile(pack: Pack, from: CachedFile, specifier: string, condition: Condition): string | undefined {
   const key = `${condition} ${specifier}`;
   if (key in from.resolved) return from.resolved[key] ?? undefined;
   const found = findFile(specifier, from.path, condition);
+  if (found && isBuiltin(found)) return found;
   const path = found && realpathSync.native(found);
   // A path can lead out of the store to a file that appears later. A package that is not in the tree never will be.
   const isSettled = path ? isInStore(pack.agentDir, path) : !isPathSpecifier(specifier);
@@ -97,7 +100,8 @@ export function suppliedNamespace(specifier: string, hasOwnCopy: () => boolean):
 }
 
 export function notFound(specifier: string, importer: string, condition: Condition): Error {
-  return Object.assign(new Error(`Cannot find module '${specifier}'`), {
+  const why = specifier.startsWith("node:") ? `: Node ${process.versions.node} does not have it` : "";
+  return Object.assign(new Error(`Cannot find module '${specifier}'${why}`), {
     code: condition === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND",
     source: { path: importer, specifier },
   });

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 import { imports } from "resolve.exports";
 import { readText } from "../../base/files.ts";
 import { ancestors } from "../../base/paths.ts";
 
-const jiti = createJiti(import.meta.filename, { fsCache: false, moduleCache: false });
-
 /** Node's algorithm for packages, with the extensions and index files that TypeScript adds. */
 export function resolveImport(specifier: string, importer: string): string | undefined {
-  const options = { parentURL: pathToFileURL(importer).href, conditions: ["node", "import"], try: true };
-  const url = jiti.esmResolve(specifier, options);
+  // One for each importer, since jiti also looks beside the file that it was made for.
+  const jiti = createJiti(importer, { fsCache: false, moduleCache: false });
+  const url = jiti.esmResolve(specifier, { conditions: ["node", "import"], try: true });
   return url?.startsWith("file:") ? fileURLToPath(url) : undefined;
 }
 

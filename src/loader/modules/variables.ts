@@ -34,7 +34,8 @@ function findFile(importer: Instance, specifier: string, condition: Condition): 
   if (!importer.isDependency) {
     const wanted = path ? [path] : isPathSpecifier(specifier) ? candidateFiles(specifier, importer.path) : [];
     const { batch, entry } = importer.scope;
-    for (const file of wanted) if (!isDependencyOf(entry, file)) logImport(batch, importer.path, file);
+    for (const file of wanted)
+      if (!isBuiltin(file) && !isDependencyOf(entry, file)) logImport(batch, importer.path, file);
   }
   if (!path) throw notFound(specifier, importer.path, condition);
   return path;
@@ -50,6 +51,7 @@ export function linkImport(importer: Instance, specifier: string, isLazy = false
   const supplied = findSupplied(importer, specifier, "import");
   if (supplied) return { namespace: supplied };
   const path = findFile(importer, specifier, "import");
+  if (isBuiltin(path)) return linkImport(importer, path);
   const standsFor = hostNamespaceOfFile(path);
   if (standsFor) return { namespace: standsFor };
   const pack = isLazy ? packForLazyImport(importer.pack, importer.file as CachedFile, path) : importer.pack;
@@ -62,7 +64,9 @@ async function importLazily(importer: Instance, request: unknown, options?: Impo
   const specifier = String(request);
   if (specifier.startsWith("data:")) return nativeImport(specifier, options);
   const { instance, namespace } = linkImport(importer, specifier, true);
-  if (instance) await evaluateLater(instance);
+  // Node would wait for ever if what is imported leads back here. Pi's TypeScript goes on.
+  const waiting = importer.state === "running" && isTypeScript(importer.path) ? importer : undefined;
+  if (instance) await evaluateLater(instance, waiting);
   return namespace;
 }
 
@@ -71,6 +75,7 @@ function requireFile(importer: Instance, specifier: string): unknown {
   const supplied = findSupplied(importer, specifier, "require");
   if (supplied) return supplied;
   const path = findFile(importer, specifier, "require");
+  if (isBuiltin(path)) return requireFile(importer, path);
   const standsFor = hostNamespaceOfFile(path);
   if (standsFor) return standsFor;
   const instance = instanceOf(importer.scope, importer.pack, path);

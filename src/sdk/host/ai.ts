@@ -1,3 +1,4 @@
 /* What extensions get as `@earendil-works/pi-ai`. As in Pi, it has what older releases of the library exported too. */
 export * from "@earendil-works/pi-ai/compat";
-export { Type } from "typebox";
+export { type Static, type TSchema, Type } from "typebox";
+export { StringEnum } from "./string-enum.ts";
