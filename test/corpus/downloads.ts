@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { withFileLock } from "../../src/base/file-lock.ts";
 import packages from "./packages.json" with { type: "json" };
 
@@ -42,6 +42,13 @@ export function download() {
     },
     { timeoutMs: 300_000 },
   );
+}
+
+/** Some examples declare dependencies, which Pi too expects their user to install. */
+export function installDependenciesOfExample(name: string) {
+  const manifest = join(PI_EXAMPLES, name, "package.json");
+  if (!existsSync(manifest) || !JSON.parse(readFileSync(manifest, "utf8")).dependencies) return;
+  run(relative(DOWNLOADS, dirname(manifest)), "npm", "install", "--omit=dev", "--ignore-scripts");
 }
 
 /** Pi itself, which is large and so is fetched only for the tests that run it. Gives its package's folder. */

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { download, PI_EXAMPLES } from "./downloads.ts";
+import { download, installDependenciesOfExample, PI_EXAMPLES } from "./downloads.ts";
 import { machineWith } from "./support.ts";
 
 beforeAll(download);
@@ -12,6 +12,7 @@ test("at least 95% of Pi's example extensions load", { timeout: 600_000 }, async
   box.writeAgent({ "extensions/idle.ts": `export default (pi) => pi.registerCommand("idle", { handler() {} })` });
   const failures = [];
   for (const name of examples) {
+    installDependenciesOfExample(name);
     const { code, stderr } = await box.run(["--no-session", "-e", join(PI_EXAMPLES, name), "-p", "/idle"]);
     if (code !== 0) failures.push(`${name}: ${stderr.split("\n")[0]}`);
   }
