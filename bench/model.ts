@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
-import { type ScriptedModel, type ScriptedResponder, startScriptedModel } from "../src/sdk/testing/scripted-server.ts";
+import {
+  type ScriptedModel,
+  type ScriptedResponder,
+  type ScriptedToolCall,
+  startScriptedModel,
+} from "../src/sdk/testing/scripted-server.ts";
 import type { Machine } from "./machine.ts";
 import type { Sampler } from "./row.ts";
 
 export const ANSWER = "The scripted answer.";
+
+export function callsThenAnswers(times: number, call: ScriptedToolCall): ScriptedResponder {
+  return ({ index }) => (index < times ? { toolCalls: [call] } : ANSWER);
+}
 
 /** Makes a scripted model the machine's default, with a context so large that nothing is compacted. */
 export async function connectModel(box: Machine, respond: ScriptedResponder = () => ANSWER): Promise<ScriptedModel> {

@@ -1,27 +1,33 @@
 import assert from "node:assert/strict";
-import { statSync, truncateSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { writeFiles } from "../../src/sdk/testing/scratch.ts";
-import type { ScriptedResponder, ScriptedToolCall } from "../../src/sdk/testing/scripted-server.ts";
 import { extensionWithTool, range, writeSession } from "../fixtures.ts";
 import { type Machine, machine } from "../machine.ts";
-import { ANSWER, connectModel, printSampler } from "../model.ts";
+import { ANSWER, callsThenAnswers, connectModel, printSampler } from "../model.ts";
 import type { Row, Sampler } from "../row.ts";
 import { peakMemory } from "./real-packages.ts";
 
-function callsThenAnswers(times: number, call: ScriptedToolCall): ScriptedResponder {
-  return ({ index }) => (index < times ? { toolCalls: [call] } : ANSWER);
-}
-
-async function resumeLargeSession(box: Machine): Promise<Sampler> {
+async function resumeLargeSession(box: Machine, compacted = true): Promise<Sampler> {
   const path = join(box.dir, "large.jsonl");
-  writeSession(path, "large", { cwd: box.project, messages: 20_000, characters: 9300, compacted: true });
+  writeSession(path, "large", { cwd: box.project, messages: 20_000, characters: 9300, compacted });
   const { size } = statSync(path);
   const run = await printSampler(box, { args: ["--session", path] });
   return (index) => {
     truncateSync(path, size);
     return run(index);
+  };
+}
+
+function exportSampler(box: Machine, messages: number): Sampler {
+  const [path, page] = [join(box.dir, "talk.jsonl"), join(box.dir, "talk.html")];
+  writeSession(path, "talk", { cwd: box.project, messages, characters: 400 });
+  return async () => {
+    rmSync(page, { force: true });
+    const { ms } = await box.run(["--export", path, page]);
+    assert.ok(statSync(page).size > messages * 200);
+    return ms;
   };
 }
 
@@ -92,6 +98,24 @@ export const AGENT_ROWS: Row[] = [
       const box = machine(setup, host, "large");
       return peakMemory(box, await resumeLargeSession(box));
     },
+  },
+  {
+    title: "Resume a 100 MB session that was never compacted",
+    ratio: 1,
+    runs: 3,
+    warmUps: 1,
+    prepare: (setup, host) => resumeLargeSession(machine(setup, host, "whole"), false),
+  },
+  {
+    title: "Export a 500-message conversation",
+    ratio: 2,
+    prepare: (setup, host) => exportSampler(machine(setup, host, "export"), 500),
+  },
+  {
+    title: "Export a 5,000-message conversation",
+    ratio: 1,
+    runs: 5,
+    prepare: (setup, host) => exportSampler(machine(setup, host, "export"), 5000),
   },
   {
     title: "100 MB of tool output",

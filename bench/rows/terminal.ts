@@ -4,7 +4,7 @@ import { getDefaultSessionDir } from "../../src/core/session/locate.ts";
 import type { TestTerminal } from "../../test/support/terminal.ts";
 import { range, writeSession } from "../fixtures.ts";
 import { type Machine, machine } from "../machine.ts";
-import { connectModel } from "../model.ts";
+import { ANSWER, callsThenAnswers, connectModel } from "../model.ts";
 import { median, type Row } from "../row.ts";
 
 /** Times `work` from the moment that the program starts. It is then asked to stop, as closing the window would. */
@@ -46,6 +46,26 @@ async function withLongConversation(box: Machine): Promise<string[]> {
   return ["--session", path];
 }
 
+function turnsRow(title: string, toolTurns: number): Row {
+  return {
+    title,
+    ratio: 2,
+    runs: 5,
+    async prepare(setup, host) {
+      const box = machine(setup, host, `terminal-turns-${toolTurns}`);
+      writeFileSync(join(box.project, "notes.txt"), "A line of notes.\n".repeat(50));
+      const model = await connectModel(
+        box,
+        callsThenAnswers(toolTurns, { name: "read", arguments: { path: "notes.txt" } }),
+      );
+      return () => {
+        model.requests.length = 0;
+        return timeToShow(box, ["--model", model.model, "Hello"], ANSWER);
+      };
+    },
+  };
+}
+
 /** Both hosts fill the list as they read. */
 function pickerRow(stage: string, shown: RegExp): Row {
   return {
@@ -65,6 +85,8 @@ function pickerRow(stage: string, shown: RegExp): Row {
 }
 
 export const TERMINAL_ROWS: Row[] = [
+  turnsRow("Terminal: start and show an answer", 0),
+  turnsRow("Terminal: start and run 100 tool turns", 100),
   {
     title: "Terminal: open a 5,000-message conversation",
     ratio: 2,

@@ -16,6 +16,7 @@ const HOT_PATHS: Record<string, string[]> = {
   terminal: [...AGENT, "src/cli/terminal/run.ts", "src/cli/terminal/start.ts", "src/cli/agent/launch.ts"],
   print: [...AGENT, "src/cli/agent/print.ts"],
   rpc: [...AGENT, "src/cli/rpc/run.ts"],
+  export: [...AGENT, "src/cli/agent/export.ts"],
   packages: ["src/loader/discover/package-set.ts", "src/loader/extension-set.ts"],
   // What extensions subclass or read as they load, in any mode.
   widgets: ["tui", "keys", "components/box", "components/text"].map((name) => `@earendil-works/pi-tui/dist/${name}.js`),

@@ -6,14 +6,14 @@ import type { AgentMessage, MessageContent } from "../../core/messages.ts";
 import type { SessionEntry } from "../../core/session/entries.ts";
 import { describeEntry } from "../entry-text.ts";
 import { describeEarlyEnd, textOf } from "../format.ts";
-import { highlightToHtml } from "../highlight/grammars.entry.ts";
+import { highlightToHtml } from "../highlight/html.ts";
 import { getLanguageFromPath } from "../highlight/languages.ts";
 import { argument, describeCall } from "../tools/describe.ts";
 
 /** Results that wait for their call, by its id. */
 type Results = Map<string, ToolResultMessage>;
 
-function highlight(code: string, language = ""): Html | undefined {
+function highlight(code: string, language?: string): Html | undefined {
   const markup = highlightToHtml(code, language);
   return markup === undefined ? undefined : new Html(markup);
 }

@@ -1,6 +1,6 @@
-import { loadEntry } from "../../base/bundle.ts";
 import type { ThemeColor } from "../../core/theme.ts";
 import { theme } from "../theme/active.ts";
+import { highlightToHtml } from "./html.ts";
 import { SCOPES_BY_COLOR } from "./scopes.ts";
 
 const MARKUP = /<span class="(?:hljs-)?([\w-]+)[^>]*>|<\/span>|([^<]+)/g;
@@ -15,10 +15,9 @@ export function paintLines(color: ThemeColor, text: string): string[] {
   return text.split("\n").map((line) => line && theme.fg(color, line));
 }
 
-/** The lines of `code`, coloured. The grammars are loaded when the first language is named. */
+/** The lines of `code`, coloured. */
 export function highlightCode(code: string, language?: string): string[] {
-  const name = language?.trim().split(/\s/)[0];
-  const html = name && loadEntry<typeof import("./grammars.entry.ts")>("grammars").highlightToHtml(code, name);
+  const html = highlightToHtml(code, language?.trim().split(/\s/)[0]);
   if (!html) return paintLines("mdCodeBlock", code);
   const open: ThemeColor[] = [];
   let painted = "";
