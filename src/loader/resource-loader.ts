@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { Diagnostic } from "../base/diagnostics.ts";
+import { statIfPresent } from "../base/files.ts";
 import { resolvePath } from "../base/paths.ts";
 import { SettingsManager } from "../base/settings/manager.ts";
 import type { ResourceKind } from "../base/settings/types.ts";
@@ -47,7 +49,8 @@ export class DefaultResourceLoader implements ResourceLoader {
   #extensions: LoadExtensionsResult;
   #text: TextResources;
   #instructions: Instructions = { agentsFiles: [], appended: [], appendedSources: [], diagnostics: [] };
-  #hasLoaded = false;
+  /** When the latest full load began. */
+  #loadedAt?: number;
 
   constructor(options: DefaultResourceLoaderOptions) {
     const [cwd, agentDir] = [resolvePath(options.cwd), resolvePath(options.agentDir)];
@@ -63,8 +66,8 @@ export class DefaultResourceLoader implements ResourceLoader {
     runtime.flagValues = this.#extensions.runtime.flagValues;
     const attempts: Attempts = new Map();
     this.#settings.setProjectTrusted(false);
-    if (this.#hasLoaded) await this.#settings.reload();
-    [this.#hasLoaded, this.#temporary, this.#contributed] = [true, undefined, []];
+    if (this.#loadedAt) await this.#settings.reload();
+    [this.#loadedAt, this.#temporary, this.#contributed] = [Date.now(), undefined, []];
 
     const loadPersonal = async (): Promise<LoadExtensionsResult> =>
       this.#loadExtensions(await this.#discover(["extensions"]), runtime, attempts);
@@ -204,6 +207,13 @@ export class DefaultResourceLoader implements ResourceLoader {
 
   getWatchRoots(): string[] {
     return watchRoots(this.#options, this.#inventory);
+  }
+
+  /** Whether a resource, or a place that holds them, was written after the latest full load began. */
+  wasWrittenSinceLoad(): boolean {
+    const paths = new Set([...this.getWatchRoots(), ...this.#inventory.resources.map(({ path }) => path)]);
+    const reachable = [...paths].filter(existsSync);
+    return reachable.some((path) => (statIfPresent(path)?.ctimeMs ?? 0) > (this.#loadedAt ?? 0));
   }
 
   getExtensions(): LoadExtensionsResult {

@@ -64,7 +64,9 @@ export function watchResources(runtime: WatchedRuntime, hooks: ReloadHooks): () 
   ).unref();
   reviewPaths();
   const { resourceLoader, agentDir } = runtime.services;
-  if (knownExtensionPaths(resourceLoader).some((path) => hasChanged(resourceLoader, agentDir, path))) void catchUp();
+  // Extensions can take a while to load, and nothing was watching meanwhile.
+  const isStale = (path: string): boolean => hasChanged(resourceLoader, agentDir, path);
+  if (resourceLoader.wasWrittenSinceLoad() || knownExtensionPaths(resourceLoader).some(isStale)) void catchUp();
 
   return () => {
     isStopped = true;

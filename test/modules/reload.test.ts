@@ -48,6 +48,20 @@ async function start(box: Sandbox, args: string[] = [], options = {}) {
   };
 }
 
+test("a template that is saved while the extensions load takes effect", async () => {
+  const box = sandbox();
+  const template = JSON.stringify(join(box.agentDir, "prompts/late.md"));
+  box.writeAgent({
+    "prompts/early.md": "Early",
+    "extensions/slow.ts": `import { writeFileSync } from "node:fs";
+      import { setTimeout } from "node:timers/promises";
+      export default () => setTimeout(50).then(() => writeFileSync(${template}, "Late"));`,
+  });
+  const pi = await start(box);
+  await pi.waitFor(({ type }) => type === "resources_reloaded", 0);
+  expect(await pi.commands()).toEqual(["early", "late"]);
+});
+
 test("a save of any imported file reloads that extension alone, once", async () => {
   const box = sandbox();
   const files = (n: number) => ({
