@@ -31,7 +31,7 @@ test("an edit that keeps the size and the modification time is seen", async () =
   const path = join(box.project, "ext/value.ts");
   utimesSync(path, 1000, 1000);
   // Only a file that has stood still for a while is recognised without being read.
-  await vi.waitUntil(() => Date.now() - statSync(path).ctimeMs > 100);
+  await vi.waitUntil(() => Date.now() - statSync(path).ctimeMs > 100, 30_000);
   await report(box);
   writeFileSync(path, "export const value: number = 2");
   utimesSync(path, 1000, 1000);

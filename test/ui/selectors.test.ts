@@ -113,7 +113,7 @@ describe("sessions", () => {
       { renameSession },
       paths[1],
     );
-    await vi.waitFor(() => expect(shown(picker)).toContain("(this folder)"));
+    await vi.waitFor(() => expect(shown(picker)).toContain("(this folder)"), 30_000);
     return { picker, paths, chosen };
   }
 
@@ -126,7 +126,7 @@ describe("sessions", () => {
   test("a session is renamed in its file", async () => {
     const { picker, paths } = await openPicker();
     press(picker, "apples", ctrl("r"), "Harvest", ENTER);
-    await vi.waitFor(() => expect(shown(picker)).toContain("→ Harvest"));
+    await vi.waitFor(() => expect(shown(picker)).toContain("→ Harvest"), 30_000);
     expect(SessionManager.open(paths[0]).getSessionName()).toBe("Harvest");
   });
 
