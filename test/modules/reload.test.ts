@@ -280,6 +280,6 @@ test("the heap is flat over 200 reloads", async () => {
     await pi.save({ "extensions/a/index.ts": version(n) });
     if (n === 20 || n === 220) heaps.push(await pi.ask("heap"));
   }
-  // Keeping each version would add 80 MB.
+  // Keeping each version would add 80 MB. The reading itself varies by up to 2 MB.
   expect(heaps[1] - heaps[0]).toBeLessThan(8_000_000);
 });
