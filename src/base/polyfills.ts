@@ -36,15 +36,16 @@ async function fromAsync<Item>(
   return results;
 }
 
-/** Supplies Node 20 with the built-ins of Node 22 that pi-ai and packages written for Pi call. */
-export function installPolyfills(): void {
-  const polyfills: [object, string, unknown][] = [
-    [Promise, "withResolvers", withResolvers],
-    [Map, "groupBy", groupIntoMap],
-    [Object, "groupBy", groupIntoObject],
-    [Array, "fromAsync", fromAsync],
-  ];
-  for (const [owner, name, value] of polyfills) {
+export function addMissing(owner: object, methods: object): void {
+  for (const [name, value] of Object.entries(methods)) {
     if (!(name in owner)) Object.defineProperty(owner, name, { value, writable: true, configurable: true });
   }
+}
+
+/** Supplies Node 20 with the built-ins of Node 22 that pi-ai and packages written for Pi call. */
+export function installPolyfills(): void {
+  addMissing(Promise, { withResolvers });
+  addMissing(Map, { groupBy: groupIntoMap });
+  addMissing(Object, { groupBy: groupIntoObject });
+  addMissing(Array, { fromAsync });
 }

@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
 import type { Diagnostic } from "../base/diagnostics.ts";
-import { statIfPresent } from "../base/files.ts";
 import { resolvePath } from "../base/paths.ts";
 import { SettingsManager } from "../base/settings/manager.ts";
 import type { ResourceKind } from "../base/settings/types.ts";
@@ -49,8 +47,7 @@ export class DefaultResourceLoader implements ResourceLoader {
   #extensions: LoadExtensionsResult;
   #text: TextResources;
   #instructions: Instructions = { agentsFiles: [], appended: [], appendedSources: [], diagnostics: [] };
-  /** When the latest full load began. */
-  #loadedAt?: number;
+  #loadStart = 0;
 
   constructor(options: DefaultResourceLoaderOptions) {
     const [cwd, agentDir] = [resolvePath(options.cwd), resolvePath(options.agentDir)];
@@ -66,8 +63,8 @@ export class DefaultResourceLoader implements ResourceLoader {
     runtime.flagValues = this.#extensions.runtime.flagValues;
     const attempts: Attempts = new Map();
     this.#settings.setProjectTrusted(false);
-    if (this.#loadedAt) await this.#settings.reload();
-    [this.#loadedAt, this.#temporary, this.#contributed] = [Date.now(), undefined, []];
+    if (this.#loadStart) await this.#settings.reload();
+    [this.#loadStart, this.#temporary, this.#contributed] = [Date.now(), undefined, []];
 
     const loadPersonal = async (): Promise<LoadExtensionsResult> =>
       this.#loadExtensions(await this.#discover(["extensions"]), runtime, attempts);
@@ -209,11 +206,9 @@ export class DefaultResourceLoader implements ResourceLoader {
     return watchRoots(this.#options, this.#inventory);
   }
 
-  /** Whether a resource, or a place that holds them, was written after the latest full load began. */
-  wasWrittenSinceLoad(): boolean {
-    const paths = new Set([...this.getWatchRoots(), ...this.#inventory.resources.map(({ path }) => path)]);
-    const reachable = [...paths].filter(existsSync);
-    return reachable.some((path) => (statIfPresent(path)?.ctimeMs ?? 0) > (this.#loadedAt ?? 0));
+  /** When the latest full load began, or 0 before the first. */
+  getLoadStart(): number {
+    return this.#loadStart;
   }
 
   getExtensions(): LoadExtensionsResult {

@@ -1,6 +1,6 @@
 import { type Diagnostic, toDiagnostic } from "../base/diagnostics.ts";
 import { errorCode } from "../base/errors.ts";
-import { hasChanged, knownExtensionPaths, pathsToWatch } from "../loader/watch/changes.ts";
+import { changedDuringLoad, pathsToWatch } from "../loader/watch/changes.ts";
 import { createWatcher } from "../loader/watch/watcher.ts";
 import { type ReloadReport, reloadChanged, type WatchedRuntime } from "./reload-changed.ts";
 
@@ -65,8 +65,7 @@ export function watchResources(runtime: WatchedRuntime, hooks: ReloadHooks): () 
   reviewPaths();
   const { resourceLoader, agentDir } = runtime.services;
   // Extensions can take a while to load, and nothing was watching meanwhile.
-  const isStale = (path: string): boolean => hasChanged(resourceLoader, agentDir, path);
-  if (resourceLoader.wasWrittenSinceLoad() || knownExtensionPaths(resourceLoader).some(isStale)) void catchUp();
+  if (changedDuringLoad(resourceLoader, agentDir)) void catchUp();
 
   return () => {
     isStopped = true;

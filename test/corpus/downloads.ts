@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { withFileLock } from "../../src/base/file-lock.ts";
 import packages from "./packages.json" with { type: "json" };
 
@@ -18,7 +18,7 @@ const REFERENCE = "@earendil-works/pi-coding-agent@1.11.0";
 export const sourceOf = ({ name, version }) => `npm:${name}@${version}`;
 
 function run(folder: string, command: string, ...args: string[]) {
-  const cwd = join(DOWNLOADS, folder);
+  const cwd = resolve(DOWNLOADS, folder);
   mkdirSync(cwd, { recursive: true });
   return execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] }).trim();
 }
@@ -48,7 +48,7 @@ export function download() {
 export function installDependenciesOfExample(name: string) {
   const manifest = join(PI_EXAMPLES, name, "package.json");
   if (!existsSync(manifest) || !JSON.parse(readFileSync(manifest, "utf8")).dependencies) return;
-  run(relative(DOWNLOADS, dirname(manifest)), "npm", "install", "--omit=dev", "--ignore-scripts");
+  run(dirname(manifest), "npm", "install", "--omit=dev", "--ignore-scripts");
 }
 
 /** Pi itself, which is large and so is fetched only for the tests that run it. Gives its package's folder. */

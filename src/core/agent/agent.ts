@@ -65,6 +65,14 @@ export function userMessage(text: string, images: ImageContent[] = []): AgentMes
 
 const UNSUPPORTED_HOOKS = ["prepareRequest", "prepareNextTurn", "prepareNextTurnWithContext"];
 
+function isAnswered(messages: AgentMessage[]): boolean {
+  return (messages.at(-1)?.role ?? "assistant") === "assistant";
+}
+
+export function requireUnanswered(messages: AgentMessage[]): void {
+  if (isAnswered(messages)) throw new PierError("NOTHING_TO_CONTINUE", "no message awaits a reply");
+}
+
 const streamWithPiAi: StreamFn = async (...request) =>
   (await import("@earendil-works/pi-ai/compat")).streamSimple(...request);
 
@@ -171,10 +179,8 @@ export class Agent extends WithTunables implements LoopHost {
 
   /** Answers the conversation as it stands, or else what is queued. */
   async continue(): Promise<void> {
-    const isAnswered = (this.state.messages.at(-1)?.role ?? "assistant") === "assistant";
-    if (isAnswered && !this.hasQueuedMessages())
-      throw new PierError("NOTHING_TO_CONTINUE", "no message awaits a reply");
-    await this.run(isAnswered ? takeQueued(this, false) : []);
+    if (!this.hasQueuedMessages()) requireUnanswered(this.state.messages);
+    await this.run(isAnswered(this.state.messages) ? takeQueued(this, false) : []);
   }
 
   /** Gives the messages that the run added. */

@@ -45,7 +45,7 @@ export function decode(photon: Photon, bytes: Uint8Array): PhotonImage | undefin
   }
 }
 
-function encode(bytes: Uint8Array, mimeType: string): Pick<ResizedImage, "data" | "mimeType"> {
+export function encode(bytes: Uint8Array, mimeType: string): Pick<ResizedImage, "data" | "mimeType"> {
   return { data: Buffer.from(bytes).toString("base64"), mimeType };
 }
 

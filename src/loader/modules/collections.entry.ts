@@ -2,6 +2,8 @@
  * Pi needs Node 22, so its packages may use the set operations and iterator helpers that Node 20 lacks. These are
  * plain versions: core-js has exact ones, but takes as long to load as a dozen extensions.
  */
+import { addMissing } from "../../base/polyfills.ts";
+
 type Items = IterableIterator<unknown>;
 type Callback = (item: unknown, index: number) => unknown;
 type Members = Set<unknown>;
@@ -86,12 +88,6 @@ const iteratorHelpers: ThisType<Items> & Record<string, unknown> = {
     return !hasAny(filtered(this, (item, index) => !test(item, index)));
   },
 };
-
-function addMissing(prototype: object, methods: object): void {
-  for (const [name, value] of Object.entries(methods)) {
-    if (!(name in prototype)) Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
-  }
-}
 
 addMissing(Set.prototype, setOperations);
 addMissing(Object.getPrototypeOf(Object.getPrototypeOf([].values())), iteratorHelpers);

@@ -8,7 +8,7 @@ import { ancestors } from "../../base/paths.ts";
 
 /** Node's algorithm for packages, with the extensions and index files that TypeScript adds. */
 export function resolveImport(specifier: string, importer: string): string | undefined {
-  // One for each importer, since jiti also looks beside the file that it was made for.
+  // Made for the importer, since jiti also looks beside the file that it was made for.
   const jiti = createJiti(importer, { fsCache: false, moduleCache: false });
   const url = jiti.esmResolve(specifier, { conditions: ["node", "import"], try: true });
   return url?.startsWith("file:") ? fileURLToPath(url) : undefined;

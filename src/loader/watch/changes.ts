@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { filesAsLoaded } from "../load-extensions.ts";
 import { hashOfFile } from "../modules/cache.ts";
 import { isInStore } from "../modules/resolve.ts";
@@ -32,6 +33,22 @@ export function pathsToWatch(loader: DefaultResourceLoader, agentDir: string): s
 /** Whether any file that the latest attempt at an extension asked for differs now. Content decides, not events. */
 export function hasChanged(loader: DefaultResourceLoader, agentDir: string, path: string): boolean {
   return editableFiles(loader, agentDir, path).some(([file, hash]) => hashOfFile(file) !== hash);
+}
+
+function changeTime(path: string): number {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  } catch {
+    return 0;
+  }
+}
+
+/** Whether anything that can be edited, or a place that holds resources, was written after the load began. */
+export function changedDuringLoad(loader: DefaultResourceLoader, agentDir: string): boolean {
+  const editable = loader.getResources().flatMap(({ path }) => (isInStore(agentDir, path) ? [] : path));
+  const places = new Set([...loader.getWatchRoots(), ...editable]);
+  if ([...places].some((path) => changeTime(path) > loader.getLoadStart())) return true;
+  return knownExtensionPaths(loader).some((path) => hasChanged(loader, agentDir, path));
 }
 
 /** Text that differs whenever the loaded resources of that kind do. */

@@ -1,8 +1,7 @@
 /* The loop as `pi-agent-core` offers it to packages that run side conversations: functions over a list of messages. */
 import type { Api, Model, SimpleStreamOptions } from "@earendil-works/pi-ai";
 import { EventStream } from "@earendil-works/pi-ai/utils/event-stream";
-import { PierError } from "../../base/errors.ts";
-import { Agent, type AgentOptions, type AgentState } from "../../core/agent/agent.ts";
+import { Agent, type AgentOptions, type AgentState, requireUnanswered } from "../../core/agent/agent.ts";
 import type { AgentEvent, StreamFn } from "../../core/agent/types.ts";
 import type { AgentMessage } from "../../core/messages.ts";
 
@@ -63,19 +62,13 @@ export function agentLoop(
   return stream;
 }
 
-function requireUnanswered({ messages }: AgentContext): void {
-  if ((messages.at(-1)?.role ?? "assistant") === "assistant") {
-    throw new PierError("NOTHING_TO_CONTINUE", "no message awaits a reply");
-  }
-}
-
 export async function runAgentLoopContinue(
   context: AgentContext,
   config: AgentLoopConfig,
   emit: AgentEventSink,
   ...rest: Rest
 ): Promise<AgentMessage[]> {
-  requireUnanswered(context);
+  requireUnanswered(context.messages);
   return runAgentLoop([], context, config, emit, ...rest);
 }
 
@@ -84,6 +77,6 @@ export function agentLoopContinue(
   config: AgentLoopConfig,
   ...rest: Rest
 ): EventStream<AgentEvent, AgentMessage[]> {
-  requireUnanswered(context);
+  requireUnanswered(context.messages);
   return agentLoop([], context, config, ...rest);
 }

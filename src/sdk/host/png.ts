@@ -1,4 +1,4 @@
-import { decode } from "../../core/images/resize.ts";
+import { decode, encode } from "../../core/images/resize.ts";
 
 /** Takes and gives base64. Null for what is no image. */
 export async function convertToPng(data: string, mimeType: string): Promise<{ data: string; mimeType: string } | null> {
@@ -6,7 +6,7 @@ export async function convertToPng(data: string, mimeType: string): Promise<{ da
   const image = decode(await import("@silvia-odwyer/photon-node"), Buffer.from(data, "base64"));
   if (!image) return null;
   try {
-    return { data: Buffer.from(image.get_bytes()).toString("base64"), mimeType: "image/png" };
+    return encode(image.get_bytes(), "image/png");
   } finally {
     image.free();
   }
