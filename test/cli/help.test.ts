@@ -50,3 +50,14 @@ for (const [shell, script] of Object.entries(SHELL_SESSIONS)) {
     expect(spawnSync(shell, ["-c", script], { env, cwd: box.project, encoding: "utf8" }).stdout).toMatch(/^npm:kit\b/);
   });
 }
+
+test.each(["auth", "registry"])("each subcommand of %s has examples of its own", async (group) => {
+  const box = sandbox();
+  const listing = (await box.ok([group, "--help"])).stdout.split(/^(?:Commands|Examples):$/m)[1];
+  const names = listing.match(/(?<=^ {2})(?!help)[a-z-]+/gm);
+  expect(names.length).toBeGreaterThan(1);
+  for (const name of names) {
+    const { stdout } = await box.ok([group, name, "--help"]);
+    expect(stdout).toMatch(new RegExp(`Examples:[^]*pi ${group} ${name}`));
+  }
+});

@@ -7,6 +7,15 @@ import { print } from "../output.ts";
 
 const MILLISECONDS_IN: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
+const EXAMPLES = [
+  "pi auth login anthropic",
+  "pass show openai | pi auth login openai --api-key",
+  "pi auth logout openai",
+  "pi auth check --provider openai --json",
+  "pi auth print-api-key --provider openai",
+  "pi auth print-bearer-token --provider anthropic --min-expiry 30m",
+];
+
 function parseDuration(text: string): number {
   const [, count, unit = ""] = /^(\d+)(ms|s|m|h)$/.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError("Write a whole number and ms, s, m or h, such as 30m.");
@@ -44,9 +53,11 @@ export function define(auth: Command): void {
     .option("--min-expiry <duration>", "the least time that it must stay valid, such as 30m", parseDuration)
     .action((flags) => printSecret("oauth", flags, flags.minExpiry));
 
-  withExamples(auth, [
-    "pi auth login anthropic",
-    "pass show openai | pi auth login openai --api-key",
-    "pi auth check --provider openai --json",
-  ]);
+  withExamples(auth, EXAMPLES);
+  for (const command of auth.commands) {
+    withExamples(
+      command,
+      EXAMPLES.filter((example) => example.includes(`pi auth ${command.name()} `)),
+    );
+  }
 }
